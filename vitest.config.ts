@@ -1,0 +1,23 @@
+import { defineConfig } from "vitest/config";
+
+const slow = { testTimeout: 600_000, hookTimeout: 600_000 };
+
+export default defineConfig({
+  test: {
+    globalSetup: "test/support/build.ts",
+    maxWorkers: "150%",
+    projects: [
+      {
+        test: {
+          name: "quick",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/real-agents/**", "test/real-stacks/**", "test/fixtures/**"],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+      { test: { name: "agents", include: ["test/real-agents/**/*.test.ts"], ...slow } },
+      { test: { name: "stacks", include: ["test/real-stacks/**/*.test.ts"], ...slow } },
+    ],
+  },
+});
