@@ -1,0 +1,46 @@
+import type { AgentChoice } from "../config/schema.ts";
+import type { Inside, Job } from "../sandbox/sandbox.ts";
+import type { AgentCall, AgentFailure, Login, Usage } from "./call.ts";
+
+/** One kind of agent: how it logs in, how it starts, and what its output means. */
+export interface Adapter {
+  /** Throws a `LoopError` with the remedy when there is no login or no program. */
+  login(agent: AgentChoice): Login;
+  job(call: AgentCall): AgentJob;
+  reader(call: Pick<AgentCall, "role">): Reader;
+}
+
+/** A vendor's CLI. */
+export interface CliAdapter extends Adapter {
+  cli: Cli;
+  /** The arguments of a call, which `doctor` compares with the CLI's help. */
+  flags(call: Pick<AgentCall, "agent" | "role" | "limits">, inside: Inside): string[];
+}
+
+export interface Cli {
+  name: string;
+  program: string;
+  npmPackage: string;
+  /** The version that the real-agent tests run. */
+  tested: string;
+  /** The arguments that print the help of the headless mode. */
+  help: string[];
+}
+
+export type AgentJob = Pick<Job, "launch" | "stdin" | "read" | "model">;
+
+/** Follows the standard output of one process. */
+export interface Reader {
+  read(line: string): Progress;
+  usage(): Usage;
+  /** Undefined when the output never came to an end. `code` is undefined for a process that had to be killed. */
+  conclude(code: number | undefined): Conclusion | undefined;
+}
+
+export interface Progress {
+  action?: string;
+  /** `waiting` is for a tool of its own, which is not idleness. Absent means unchanged. */
+  state?: "working" | "waiting" | "finished";
+}
+
+export type Conclusion = { kind: "answered"; value: unknown } | AgentFailure;
