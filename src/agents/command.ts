@@ -5,8 +5,8 @@ import * as z from "zod";
 import { AUTHORITY } from "../config/authority.ts";
 import { LoopError } from "../config/errors.ts";
 import type { AgentChoice } from "../config/schema.ts";
-import type { Adapter, Reader } from "./adapter.ts";
-import type { AgentCall, AgentFailure } from "./call.ts";
+import type { Adapter, AgentJob, Progress, Reader } from "./adapter.ts";
+import type { AgentCall, AgentFailure, Login, Usage } from "./call.ts";
 import { parseEvent, tokens } from "./events.ts";
 import { lastObject } from "./last-object.ts";
 import { tailOf } from "./lines.ts";
@@ -23,7 +23,7 @@ const extensions = z.object({
 
 /** Any program that speaks the public protocol: the prompt on stdin, the reply as the last JSON object on stdout. */
 export const command: Adapter = {
-  login(agent) {
+  login(agent): Login {
     const [program] = argvOf(agent);
     // A relative path is looked up in the checkout, when it is called.
     if (isAbsolute(program) || !program.includes("/")) findProgram(program);
@@ -31,7 +31,7 @@ export const command: Adapter = {
     return { payer, exposed: false, reportsCost: false, secrets: [], hosts: [] };
   },
 
-  job({ agent, role, root, prompt, subject }) {
+  job({ agent, role, root, prompt, subject }): AgentJob {
     const [name, ...words] = argvOf(agent);
     const program = findProgram(name.includes("/") ? resolve(root, name) : name);
     const files = words.map((word) => fileAt(resolve(root, word)));
@@ -60,7 +60,7 @@ function reader({ role }: Pick<AgentCall, "role">): Reader {
   const stdout = tailOf(REPLY_LIMIT);
   const extras = (): z.output<typeof extensions> => extensions.parse(lastObject(stdout.text()) ?? {});
   return {
-    read(line) {
+    read(line): Progress {
       stdout.add(`${line}\n`);
       if (!line.trim()) return {};
       const value = parseEvent(z.unknown(), line);
@@ -68,7 +68,7 @@ function reader({ role }: Pick<AgentCall, "role">): Reader {
       // A builder's work is judged anyway. A reader that has not exited may only be quoting what it read.
       return { state: AUTHORITY[role].workspace === "write" ? "finished" : "working" };
     },
-    usage() {
+    usage(): Usage {
       const { costUsd, inputTokens, outputTokens } = extras();
       return { costUsd, inputTokens, outputTokens };
     },

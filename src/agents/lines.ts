@@ -13,14 +13,14 @@ export function splitLines(onLine: (line: string) => void): { write(chunk: Buffe
     open = "";
   };
   return {
-    write(chunk) {
+    write(chunk): void {
       for (const [index, piece] of decoder.write(chunk).split("\n").entries()) {
         if (index > 0) flush();
         open += piece;
         if (open.length > LINE_LIMIT) flush();
       }
     },
-    end() {
+    end(): void {
       open += decoder.end();
       if (open) flush();
     },
@@ -31,7 +31,7 @@ export function splitLines(onLine: (line: string) => void): { write(chunk: Buffe
 export function tailOf(limit: number): { add(text: string): void; text(): string } {
   let kept = "";
   return {
-    add(text) {
+    add(text): void {
       kept += text;
       if (kept.length > 2 * limit) kept = kept.slice(-limit);
     },

@@ -1,7 +1,7 @@
 import { AUTHORITY } from "../../config/authority.ts";
 import { describeAccess, PLACEHOLDER } from "../access.ts";
-import type { Cli, CliAdapter } from "../adapter.ts";
-import type { AgentCall } from "../call.ts";
+import type { AgentJob, Cli, CliAdapter } from "../adapter.ts";
+import type { AgentCall, Login } from "../call.ts";
 import { flatSchema } from "../flat-schema.ts";
 import { locate } from "../program.ts";
 import { claudeAccess } from "./access.ts";
@@ -17,11 +17,11 @@ const cli: Cli = {
 
 export const claude: CliAdapter = {
   cli,
-  login() {
+  login(): Login {
     locate(cli);
     return describeAccess(claudeAccess(), true);
   },
-  job(call) {
+  job(call): AgentJob {
     const { path, read } = locate(cli);
     const access = claudeAccess();
     return {

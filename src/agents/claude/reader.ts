@@ -1,5 +1,6 @@
 import * as z from "zod";
-import type { Conclusion, Reader } from "../adapter.ts";
+import type { Conclusion, Progress, Reader } from "../adapter.ts";
+import type { Usage } from "../call.ts";
 import { describeTool, parseEvent, tokens, toolInput } from "../events.ts";
 import { apiFailure, failed, noCredit } from "../failures.ts";
 import { answerIn } from "../narrow.ts";
@@ -67,7 +68,7 @@ export function claudeReader(): Reader {
   const sofar = { inputTokens: 0, outputTokens: 0 };
   let messageId = "";
   return {
-    read(line) {
+    read(line): Progress {
       const next = parseEvent(event, line);
       if (!next) return {};
       if (next.type === "result") {
@@ -97,7 +98,7 @@ export function claudeReader(): Reader {
       }
       return { action, state: running.size > 0 ? "waiting" : "working" };
     },
-    usage() {
+    usage(): Usage {
       if (!seen.result) return sofar;
       const usage = { costUsd: seen.result.total_cost_usd, inputTokens: 0, outputTokens: 0 };
       for (const model of Object.values(seen.result.modelUsage)) {
