@@ -14,7 +14,7 @@ export interface FileChange {
   mode: string;
   oldId: string;
   id: string;
-  /** `too-large` content was not read, so it has no lines and no texts. */
+  /** `too-large` content was not read, so it has no lines and no texts. `binary` has no lines; its texts are Latin-1. */
   content: "text" | "binary" | "too-large";
   before: string;
   after: string;
