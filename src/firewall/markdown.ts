@@ -1,0 +1,28 @@
+import type { Nodes } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import type { Span } from "./secret-patterns.ts";
+
+export type Region = Span & { kind: "code" | "html" | "definition" };
+
+// These take quadratic time on hostile text, and none of them moves a block's boundaries.
+const SLOW_CONSTRUCTS = ["attention", "htmlText", "labelStartLink", "labelStartImage", "labelEnd", "autolink"];
+const DEEP_NESTING = /^((?:[ \t]{0,4}(?:>|[-+*](?=[ \t])|\d{1,9}[.)](?=[ \t]))){8})[ \t]{0,4}[>*+\d-]/gm;
+const KINDS: Record<string, Region["kind"]> = {
+  code: "code",
+  inlineCode: "code",
+  html: "html",
+  definition: "definition",
+};
+
+/** Where Markdown has code, blocks of HTML and link definitions, in order. */
+export function regionsOf(markdown: string): Region[] {
+  // Same length, so that offsets hold; the parser would skip a byte order mark.
+  const flattened = markdown.replace(/^\uFEFF/, "x").replace(DEEP_NESTING, (prefix) => `${prefix.slice(0, -1)}x`);
+  return collect(fromMarkdown(flattened, { extensions: [{ disable: { null: SLOW_CONSTRUCTS } }] }));
+}
+
+function collect(node: Nodes): Region[] {
+  const kind = KINDS[node.type];
+  if (kind) return [{ kind, start: node.position?.start.offset ?? 0, end: node.position?.end.offset ?? 0 }];
+  return "children" in node ? node.children.flatMap(collect) : [];
+}
