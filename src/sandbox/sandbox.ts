@@ -48,7 +48,7 @@ export interface ModelRoute {
 export interface Inside {
   /** The workspace's path, which may differ from its `dir`. */
   workspace: string;
-  /** An empty, writable home folder that lasts as long as the job. */
+  /** A writable home folder that lasts as long as the job. It holds only links to package caches. */
   home: string;
   /** Stands for `model.upstream`, where the job has a model route. */
   modelUrl: string | undefined;
@@ -81,7 +81,10 @@ export interface Job {
   onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
 }
 
-export type JobEnd = ({ kind: "exited"; code: number } | { kind: "timed-out" } | { kind: "aborted" }) & {
+/** A program killed by a signal has the code that a shell would give it. */
+export type ProcessEnd = { kind: "exited"; code: number } | { kind: "timed-out" } | { kind: "aborted" };
+
+export type JobEnd = ProcessEnd & {
   /** `host:port` of each connection that the proxy refused. */
   refusedHosts: string[];
 };

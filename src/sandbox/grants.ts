@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { AUTHORITY, type Role } from "../config/authority.ts";
+import type { Config } from "../config/schema.ts";
+import { CERTIFICATE_VARIABLES, INHERITED_VARIABLES } from "./environment.ts";
+import { bothSpellings, isWithin, outermost, realPath } from "./paths.ts";
+import type { Places } from "./sandbox.ts";
+import { systemPaths } from "./system-paths.ts";
+import { CREDENTIAL_FILES } from "./toolchain-table.ts";
+import { type Cache, findToolchains, type Toolchains } from "./toolchains.ts";
+
+/** All that a role gets. The back ends are configured from this, and `authority` prints it. */
+export interface Grants {
+  workspace: "read" | "write";
+  read: { system: string[]; toolchains: string[]; objects: string[]; settings: string[] };
+  /** Readable too. A job's writes to them are dropped or refused. */
+  caches: Cache[];
+  /** Unreadable even where they lie below a readable path. */
+  hidden: string[];
+  /** Names of the runner's variables that are passed in. */
+  env: string[];
+  /** Variables that tell toolchains where they are. */
+  toolEnv: Record<string, string>;
+  /** Whether it reaches the model, through the gateway or at the agent's own hosts. */
+  model: boolean;
+  hosts: string[];
+  /** Ports of this machine's loopback. */
+  ports: number[];
+}
+
+export function grantsOf(
+  role: Role,
+  settings: Config["sandbox"],
+  places: Places,
+  toolchains: Toolchains = findToolchains(),
+): Grants {
+  const { workspace, network } = AUTHORITY[role];
+  const [model, gate] = [network.includes("model"), network.includes("gate")];
+  const system = outermost(bothSpellings(systemPaths()));
+  const own = bothSpellings(projectFolders(places));
+  const homes = bothSpellings([homedir()]).filter((home) => home !== "/");
+  const isSafe = (path: string): boolean =>
+    !own.some((folder) => isWithin(realPath(path), folder)) && !homes.some((home) => isWithin(home, realPath(path)));
+  const certificates = CERTIFICATE_VARIABLES.flatMap((name) => process.env[name] || []).filter(existsSync);
+  const tools = outermost(
+    bothSpellings([...toolchains.read, ...certificates.map((path) => resolve(path))].filter(isSafe)),
+  );
+  const credentials = [...system, ...tools].flatMap((folder) => CREDENTIAL_FILES.map((file) => join(folder, file)));
+  return {
+    workspace,
+    read: {
+      system,
+      toolchains: tools.filter((path) => !system.some((folder) => isWithin(path, folder))),
+      objects: bothSpellings(places.objectDirs),
+      settings: bothSpellings(settings.read.map((path) => settingPath(path, places))),
+    },
+    caches: toolchains.caches.filter((cache) => isSafe(cache.path)),
+    hidden: [...new Set([...own, ...homes, ...credentials.filter(existsSync).map(realPath)])],
+    env: [...new Set([...INHERITED_VARIABLES, ...CERTIFICATE_VARIABLES, ...settings.env])],
+    toolEnv: toolchains.env,
+    model,
+    hosts: [...new Set([...(model ? settings.allowHosts : []), ...(gate ? settings.gate.allowHosts : [])])],
+    ports: gate ? [...new Set(settings.gate.ports)] : [],
+  };
+}
+
+/** An entry of `sandbox.read`, which may start with `~` or be relative to the repository. */
+export function settingPath(path: string, places: Places): string {
+  return /^~(\/|$)/.test(path) ? resolve(homedir(), `.${path.slice(1)}`) : resolve(places.root, path);
+}
+
+function projectFolders({ root, gitDir, scratch }: Places): string[] {
+  // A linked worktree's main checkout has a `.loop/` and uncommitted work of its own.
+  return [root, gitDir, scratch, ...(basename(gitDir) === ".git" ? [dirname(gitDir)] : [])];
+}

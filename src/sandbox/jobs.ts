@@ -1,0 +1,84 @@
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Role } from "../config/authority.ts";
+import { removeTree } from "../config/remove-tree.ts";
+import type { Config } from "../config/schema.ts";
+import type { Backend, Prepared } from "./backend.ts";
+import { type Grants, grantsOf } from "./grants.ts";
+import { bothSpellings, isWithin, realPath } from "./paths.ts";
+import type { Job, JobEnd, Places, Sandbox } from "./sandbox.ts";
+import { findToolchains, type Toolchains } from "./toolchains.ts";
+
+const SWEEP_AFTER_MS = 1000;
+
+/** Gives each job of a back end its grants and a folder, and clears up after it. */
+export function sandboxOver(
+  backend: Backend,
+  settings: Config["sandbox"],
+  places: Places,
+  toolchains: Toolchains = findToolchains(),
+): Sandbox {
+  const grants: Partial<Record<Role, Grants>> = {};
+  const running = new Set<Promise<JobEnd>>();
+  const closing = new AbortController();
+  const bin = sweeper();
+
+  const run = async (job: Job): Promise<JobEnd> => {
+    if (job.workspace.discardWrites && !backend.overlays) throw new Error("This sandbox cannot discard writes.");
+    const granted = grants[job.role] ?? grantsOf(job.role, settings, places, toolchains);
+    grants[job.role] = granted;
+    const prepared = prepare({ ...job, signal: AbortSignal.any([job.signal, closing.signal]) }, granted, places);
+    return backend.run(prepared).finally(() => bin.add(prepared.dir));
+  };
+
+  return {
+    kind: backend.kind,
+    overlays: backend.overlays,
+    run: (job) => {
+      const end = run(job).finally(() => running.delete(end));
+      running.add(end);
+      return end;
+    },
+    close: async () => {
+      closing.abort();
+      await Promise.allSettled(running);
+      await Promise.all([backend.close?.(), bin.empty()]);
+    },
+  };
+}
+
+function prepare(job: Job, grants: Grants, places: Places): Prepared {
+  mkdirSync(places.scratch, { recursive: true });
+  const dir = mkdtempSync(join(realPath(places.scratch), "job-"));
+  const [home, tmp] = [join(dir, "home"), join(dir, "tmp")];
+  for (const folder of [home, tmp]) mkdirSync(folder);
+  const secrets = bothSpellings([places.gitDir, join(places.root, ".loop")]);
+  const own = bothSpellings((job.read ?? []).map((path) => resolve(path))).filter(
+    (path) => !secrets.some((secret) => isWithin(realPath(path), secret)),
+  );
+  const read = [...Object.values(grants.read).flat(), ...grants.caches.map((cache) => cache.path), ...own];
+  const network = {
+    model: grants.model ? job.model : undefined,
+    hosts: [...grants.hosts, ...(grants.model ? (job.modelHosts ?? []) : [])],
+    ports: grants.ports,
+  };
+  return { job, grants, places, read, network, dir, home, tmp };
+}
+
+/** Deletes folders in batches, off the path of the next job. */
+function sweeper(): { add(dir: string): void; empty(): Promise<void> } {
+  const waiting: string[] = [];
+  let sweeping = Promise.resolve();
+  const empty = (): Promise<void> => {
+    const dirs = waiting.splice(0);
+    // What cannot be deleted now goes with the scratch folder.
+    if (dirs.length > 0) sweeping = sweeping.then(() => removeTree(...dirs)).catch(() => {});
+    return sweeping;
+  };
+  return {
+    empty,
+    add: (dir) => {
+      if (waiting.push(dir) === 1) setTimeout(empty, SWEEP_AFTER_MS).unref();
+    },
+  };
+}
