@@ -7,15 +7,17 @@ export interface Adapter {
   /** Throws a `LoopError` with the remedy when there is no login or no program. */
   login(agent: AgentChoice): Login;
   job(call: AgentCall): AgentJob;
-  reader(call: Pick<AgentCall, "role">): Reader;
+  reader(call: Pick<AgentCall, "role" | "limits">): Reader;
 }
 
 /** A vendor's CLI. */
 export interface CliAdapter extends Adapter {
   cli: Cli;
   /** The arguments of a call, which `doctor` compares with the CLI's help. */
-  flags(call: Pick<AgentCall, "agent" | "role" | "limits">, inside: Inside): string[];
+  flags(call: Flagged, inside: Inside): string[];
 }
+
+export type Flagged = Pick<AgentCall, "agent" | "role" | "limits" | "sandbox">;
 
 export interface Cli {
   name: string;
@@ -23,8 +25,8 @@ export interface Cli {
   npmPackage: string;
   /** The version that the real-agent tests run. */
   tested: string;
-  /** The arguments that print the help of the headless mode. */
-  help: string[];
+  /** The subcommand of the headless mode. */
+  subcommand: string[];
 }
 
 export type AgentJob = Pick<Job, "launch" | "stdin" | "read" | "model">;

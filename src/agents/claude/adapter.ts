@@ -1,7 +1,7 @@
 import { AUTHORITY } from "../../config/authority.ts";
 import { describeAccess, PLACEHOLDER } from "../access.ts";
-import type { AgentJob, Cli, CliAdapter } from "../adapter.ts";
-import type { AgentCall, Login } from "../call.ts";
+import type { AgentJob, Cli, CliAdapter, Flagged } from "../adapter.ts";
+import type { Login } from "../call.ts";
 import { flatSchema } from "../flat-schema.ts";
 import { locate } from "../program.ts";
 import { claudeAccess } from "./access.ts";
@@ -12,7 +12,7 @@ const cli: Cli = {
   program: "claude",
   npmPackage: "@anthropic-ai/claude-code",
   tested: "2.1.358",
-  help: ["--help"],
+  subcommand: [],
 };
 
 export const claude: CliAdapter = {
@@ -51,7 +51,7 @@ export const claude: CliAdapter = {
   flags,
 };
 
-function flags({ agent, role, limits }: Pick<AgentCall, "agent" | "role" | "limits">): string[] {
+function flags({ agent, role, limits }: Flagged): string[] {
   const writes = AUTHORITY[role].workspace === "write";
   const shell = AUTHORITY[role].runsCommands ? ["Bash"] : [];
   return [
@@ -64,6 +64,8 @@ function flags({ agent, role, limits }: Pick<AgentCall, "agent" | "role" | "limi
     ...(agent.model ? ["--model", agent.model] : []),
     ...(agent.effort ? ["--effort", agent.effort] : []),
     ...(Number.isFinite(limits.budgetUsd) ? ["--max-budget-usd", Math.max(limits.budgetUsd, 0.0001).toFixed(4)] : []),
+    // Workspaces differ in their path, which would otherwise spoil the cached system prompt.
+    "--exclude-dynamic-system-prompt-sections",
     ...["--json-schema", flatSchema(role)],
   ];
 }
