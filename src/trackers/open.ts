@@ -1,9 +1,10 @@
-import { LoopError } from "../config/errors.ts";
 import type { Config } from "../config/schema.ts";
 import { filesTracker } from "./files/tracker.ts";
 import type { Tracker } from "./tracker.ts";
 
-export async function openTracker(settings: Config["tracker"], root: string): Promise<Tracker> {
+/** `signal` ends requests and waits for a rate limit. */
+export async function openTracker(settings: Config["tracker"], root: string, signal?: AbortSignal): Promise<Tracker> {
   if (settings.kind === "files") return filesTracker(root);
-  throw new LoopError("Only the files tracker is available. Set tracker.kind: files in loop/config.yaml.");
+  const { githubTracker } = await import("./github/tracker.ts");
+  return githubTracker(settings, root, signal);
 }

@@ -34,7 +34,7 @@ export interface Issue extends IssueHead {
   locked: boolean;
   /** Oldest first. */
   comments: Comment[];
-  /** Comments past the limit, which were not fetched. */
+  /** How many older comments were left out, past the limit. */
   omittedComments: number;
 }
 
