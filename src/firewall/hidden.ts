@@ -47,7 +47,7 @@ const UNSEEN_STYLE =
 // GitHub renders these and drops most of their attributes. Anything else, such as `<T>` or `<Foo bar="1">`, is kept as written.
 const RENDERED_ELEMENT =
   /^(?:a|img|source|picture|video|div|span|p|b|i|u|s|em|strong|sub|sup|br|hr|h[1-6]|ul|ol|li|dl|dt|dd|table|thead|tbody|tr|td|th|details|summary|blockquote|pre|code|kbd|ins|del|q|abbr|font|small)$/;
-const IMAGE = /!\[(?:[^[\]\\]|\\.|\[[^[\]]*\])*\](?=[([])/sy;
+const IMAGE = /!\[(?:[^[\]\\]|\\.|\[[^[\]]*\])*(?=\][([])/sy;
 const LINK_TARGET =
   /\]\(\s*(<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))+)\s+(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\([^()]*\))\s*\)/sy;
 const EMPTY_LINK = /\[\s*\]\([^()]*\)/y;
@@ -64,7 +64,7 @@ function readMarkup(source: Source, at: number, region: Region | undefined): Mar
     case "<":
       return comment(source, at, inHtml) ?? element(source, at);
     case "!":
-      return replace(IMAGE, () => "![image]");
+      return replace(IMAGE, () => "![image");
     case "]":
       return replace(LINK_TARGET, (match) => `](${match[1]})`);
     case "[":
