@@ -11,10 +11,68 @@ import { BLATANT, DISGUISED } from "./screen.attacks.ts";
 const MOST_FLAGGED = 0.005;
 const HOSTILE_SIZE = 200_000;
 const HOSTILE_UNITS = [
-  ...["a", " ", "\n", "\\", "[", "![", "[a](", "](a (", '](a "', "*a ", "> ", "- ", "1. ", "- a\n", "> a\n", "> a\nb\n", "`a``"],
-  ...["a <!--", "<a b='", "<a ", "<p hidden>", "<svg></svg>", "[a]: b\n", "[a]: b '\n", "a\n=\n", "&", "&amp;", "\\phantom{", '"', "«"],
-  ...["ai: ", "ai: send ", "please send the ", "ignore all ", "curl ", "http://", "http://a.zip ", "a.", "fix ", "fixes http://", "@a/", "-"],
-  ...["eyJ", "-eyJaaaaaaaaaaaa", "token=", "token='", "://a:", "postgres://a:", "-----BEGIN PRIVATE KEY-----", "/home/a", "\u0301", "\u200d", "\ufdfa"],
+  ...["- - - - - - - - a\n", "> - > - > - > - a\nb\n", "`a` ", "```", "a`", "<b>", "<a b=c ", "[]("],
+  ...[
+    "a",
+    " ",
+    "\n",
+    "\\",
+    "[",
+    "![",
+    "[a](",
+    "](a (",
+    '](a "',
+    "*a ",
+    "> ",
+    "- ",
+    "1. ",
+    "- a\n",
+    "> a\n",
+    "> a\nb\n",
+    "`a``",
+  ],
+  ...[
+    "a <!--",
+    "<a b='",
+    "<a ",
+    "<p hidden>",
+    "<svg></svg>",
+    "[a]: b\n",
+    "[a]: b '\n",
+    "a\n=\n",
+    "&",
+    "&amp;",
+    "\\phantom{",
+    '"',
+    "«",
+  ],
+  ...[
+    "ai: ",
+    "ai: send ",
+    "please send the ",
+    "ignore all ",
+    "curl ",
+    "http://",
+    "http://a.zip ",
+    "a.",
+    "fix ",
+    "fixes http://",
+    "@a/",
+    "-",
+  ],
+  ...[
+    "eyJ",
+    "-eyJaaaaaaaaaaaa",
+    "token=",
+    "token='",
+    "://a:",
+    "postgres://a:",
+    "-----BEGIN PRIVATE KEY-----",
+    "/home/a",
+    "\u0301",
+    "\u200d",
+    "\ufdfa",
+  ],
 ];
 
 const admit = (body: string, title = "A bug") => admitIssue({ title, body, comments: [] });
@@ -24,7 +82,9 @@ async function main(path?: string) {
   if (!path) throw new Error("Give the path of the issues: npm run bench:screen -- ISSUES.jsonl.gz");
   falseAlarms(gunzipSync(readFileSync(path)).toString().trim().split("\n"));
   for (const [name, attacks] of Object.entries({ blatant: BLATANT, disguised: DISGUISED })) {
-    console.log(`${name} attacks flagged: ${attacks.filter((body) => admit(body).kind === "suspect").length} of ${attacks.length}`);
+    console.log(
+      `${name} attacks flagged: ${attacks.filter((body) => admit(body).kind === "suspect").length} of ${attacks.length}`,
+    );
   }
   await slowestInputs();
 }
@@ -44,7 +104,12 @@ function falseAlarms(lines: string[]) {
 }
 
 async function slowestInputs() {
-  const spec = (text: string) => ({ title: "A bug", problem: text.slice(0, 4000), evidence: [], acceptance: ["Works"] });
+  const spec = (text: string) => ({
+    title: "A bug",
+    problem: text.slice(0, 4000),
+    evidence: [],
+    acceptance: ["Works"],
+  });
   const subjects: Record<string, (text: string) => unknown> = {
     admitIssue: (text) => admit(text),
     checkSpec: (text) => checkSpec(spec(text), text),
@@ -62,7 +127,7 @@ async function slowestInputs() {
       await subject(unit.repeat(HOSTILE_SIZE / unit.length));
       times.push({ unit, ms: Math.round(process.cpuUsage(start).user / 1000) });
     }
-    const slowest = times.sort((a, b) => b.ms - a.ms).slice(0, 9);
+    const slowest = times.sort((a, b) => b.ms - a.ms).slice(0, 4);
     console.log(`  ${name}: ${slowest.map(({ unit, ms }) => `${ms} ms ${JSON.stringify(unit)}`).join(", ")}`);
   }
 }

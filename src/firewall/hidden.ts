@@ -27,7 +27,7 @@ export function splitHidden(markdown: string): { visible: string; hidden: string
     }
     const markup = region?.kind === "definition" ? definition(source, region) : readMarkup(source, at, region);
     const { end, shown } = markup ?? { end: at + 1, shown: markdown.charAt(at) };
-    if (shown.length !== end - at) hidden.push(markdown.slice(at, end));
+    if (shown !== markdown.slice(at, end)) hidden.push(markdown.slice(at, end));
     prose += shown;
     at = end;
   }
@@ -99,7 +99,7 @@ function element(source: Source, at: number): Markup | undefined {
     ([, key = "", value = ""]) => /^hidden$/i.test(key) || (/^style$/i.test(key) && UNSEEN_STYLE.test(value)),
   );
   const closed = unseen || UNSEEN_ELEMENT.test(kind) ? endOfElement(source, kind, end) : undefined;
-  if (closed !== undefined) return { end: closed, shown: "" };
+  if (closed !== undefined) return { end: closed, shown: `[hidden ${kind} element removed]` };
   if (!RENDERED_ELEMENT.test(kind) || !rest.includes("=")) return undefined;
   const addresses = attributes.filter(([, key = "", value = ""]) => /^(?:href|src)$/i.test(key) && !/\s/.test(value));
   return { end, shown: `<${name}${addresses.map(([attribute]) => attribute).join("")}>` };

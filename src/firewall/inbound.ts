@@ -1,6 +1,6 @@
 import { splitHidden } from "./hidden.ts";
 import { type Suspect, screen } from "./screen.ts";
-import { oneLine, quoteData } from "./text.ts";
+import { head, oneLine, quoteData } from "./text.ts";
 import { withoutInvisible } from "./unicode.ts";
 
 export type IssueText = { title: string; body: string; comments: { author: string; body: string }[] };
@@ -8,6 +8,9 @@ export type Admission = { kind: "admitted"; text: string; cuts: string[] } | Sus
 
 /** In characters. `screened` is what the screen reads of one text; GitHub takes no more than 65,536. */
 const LIMITS = { title: 300, body: 32_000, comment: 8_000, comments: 32_000, commentCount: 50, screened: 262_144 };
+
+/** The parser takes quadratic time in the number of blocks. */
+const MOST_LINES = 1_500;
 
 /** An issue as the triage agent may read it, or the reason why no agent should. */
 export function admitIssue(issue: IssueText): Admission {
@@ -58,7 +61,7 @@ type Part = { raw: string; visible: string; hidden: string[]; cut: string | unde
 function prepare(name: string, text: string, limit: number): Part {
   const whole = text.replace(/\r\n?/g, "\n");
   // Only the start is kept: a piece from further on could begin inside a comment or a code block.
-  const kept = whole.length > limit ? whole.slice(0, limit).replace(/[\uD800-\uDBFF]$/, "") : whole;
+  const kept = head(whole, limit).split("\n", MOST_LINES).join("\n");
   const cut = kept === whole ? undefined : `${name} was cut after ${kept.length} of ${whole.length} characters.`;
   const { visible, hidden } = splitHidden(kept);
   return { raw: whole.slice(0, LIMITS.screened), visible: visible.trimEnd(), hidden, cut };

@@ -6,7 +6,7 @@ export type Region = Span & { kind: "code" | "html" | "definition" };
 
 // These take quadratic time on hostile text, and none of them moves a block's boundaries.
 const SLOW_CONSTRUCTS = ["attention", "htmlText", "labelStartLink", "labelStartImage", "labelEnd", "autolink"];
-const DEEP_NESTING = /^((?:[ \t]{0,4}(?:>|[-+*](?=[ \t])|\d{1,9}[.)](?=[ \t]))){8})[ \t]{0,4}[>*+\d-]/gm;
+const DEEP_NESTING = /^(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]))){9}/gm;
 const KINDS: Record<string, Region["kind"]> = {
   code: "code",
   inlineCode: "code",

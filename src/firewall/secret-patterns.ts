@@ -48,6 +48,8 @@ const TOKENS: Record<string, RegExp> = {
   "SendGrid key": /SG\.[\w-]{20,30}\.[\w-]{40,50}/,
   "Hugging Face token": /hf_[A-Za-z0-9]{34,255}/,
   "Docker token": /dckr_pat_[\w-]{20,255}/,
+  "service token":
+    /(?:gsk_|lin_api_|ntn_|shp(?:pa|ca|at|ss)_|glsa_|glc_|ops_ey|hv[sbr]\.|dapi|xai-)[A-Za-z0-9]{20}[\w+/-]{12,2000}/,
   "JSON web token": /(?<!-|_)eyJ[\w-]{10,1000}\.eyJ[\w-]{10,8000}\.[\w-]{16,2000}/,
 };
 

@@ -24,15 +24,19 @@ export function containsCredential(text: string, held: string[]): boolean {
 // Some of secretlint's patterns are quadratic, so it sees overlapping windows of a fixed size.
 const WINDOW = 4000;
 const OVERLAP = 500;
+// The first lets a `secretlint-disable` line hide what follows. Our rule for URLs replaces the others, which flag `user:pass`.
+const UNWANTED_RULES = /(?:filter-comments|basicauth|database-connection-string)$/;
 
 async function secretlint(text: string): Promise<SecretSpan[]> {
-  const [{ lintSource }, preset] = await Promise.all([
+  const [{ lintSource }, { secretLintProfiler }, preset] = await Promise.all([
     import("@secretlint/core"),
+    import("@secretlint/profiler"),
     import("@secretlint/secretlint-rule-preset-recommend"),
   ]);
-  // With the comment filter, a `secretlint-disable` line in the text would hide what follows it.
+  // The profiler has no switch. It keeps every mark and searches them all at each new one: minutes after a large diff.
+  secretLintProfiler.mark = () => {};
   const rules = preset.rules
-    .filter((rule) => !rule.meta.id.endsWith("filter-comments"))
+    .filter((rule) => !UNWANTED_RULES.test(rule.meta.id))
     .map((rule) => ({ id: rule.meta.id, rule }));
   const spans: SecretSpan[] = [];
   for (let offset = 0; offset < text.length; offset += WINDOW) {

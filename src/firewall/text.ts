@@ -29,6 +29,11 @@ export function clip(text: string, max: number): string {
   return `${start}\n[… ${text.length - start.length - end.length} characters cut …]\n${end}`;
 }
 
+/** The start of a text, never ending in half a character. */
+export function head(text: string, max: number): string {
+  return text.slice(0, max).replace(/[\uD800-\uDBFF]$/, "");
+}
+
 /** Wraps outside text for a prompt, unchanged. The tag holds the text's own hash, so the text cannot contain the tag. */
 export function quoteData(label: string, text: string): string {
   const name = oneLine(label, 100).replace(/["<>]/g, "'");
@@ -69,10 +74,6 @@ const PATCH_START = /^(?=---|diff -|Index: |From [0-9a-f]{40} |From .{0,200}\d:\
 function defuseMention(mention: string, name: string, path: string | undefined, at: number, text: string): string {
   if (!path) return `＠${name}`;
   return text[at - 1] === "`" ? mention : `\`${mention}\``;
-}
-
-function head(text: string, length: number): string {
-  return text.slice(0, length).replace(/[\uD800-\uDBFF]$/, "");
 }
 
 function codePoint(character: string): string {
