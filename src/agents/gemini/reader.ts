@@ -1,3 +1,4 @@
+import parseDuration from "parse-duration";
 import * as z from "zod";
 import type { Conclusion, Progress, Reader } from "../adapter.ts";
 import type { AgentFailure, Usage } from "../call.ts";
@@ -63,7 +64,8 @@ function classify(message: string, code: number | undefined): AgentFailure {
   // It exits with the HTTP status modulo 256.
   const status = code && code >= 400 - 256 ? code + 256 : undefined;
   if (status === 429 && /exhausted your (daily quota|capacity)/.test(message)) {
-    return { kind: "usage-limit", resetsAt: undefined };
+    const ms = parseDuration(/reset after ([\dhms.]{1,20})/.exec(message)?.[1] ?? "");
+    return { kind: "usage-limit", resetsAt: ms ? new Date(Date.now() + ms) : undefined };
   }
   // Google answers a bad key with status 400.
   return apiFailure(/API key (not valid|expired)/.test(message) ? 401 : status, message, LOGIN_REMEDY);
