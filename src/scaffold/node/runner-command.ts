@@ -15,9 +15,9 @@ export interface RunnerCall {
 const ASSIGNMENT = /^\w+=/;
 const WRAPPER = /^(npx|bunx|cross-env|env|nyc|c8)$/;
 const TAKES_VALUE =
-  /^(-[rctRj]|--(require|import|(experimental-)?loader|config|conditions|timeout|test-timeout|test-concurrency|env|env-file|environment|ui|extension|file|project|pool|maxWorkers|jobs|slow|retries|reporters?|test-reporter(-destination)?|spec))$/;
+  /^(-[rctRj]|--(require|import|(experimental-)?loader|config|conditions|timeout|test-timeout|test-concurrency|env|env-file|environment|ui|extension|file|project|pool|maxWorkers|jobs|slow|retries|ignore|exclude|reporters?|test-reporter(-destination)?|spec))$/;
 const TAKES_NONE =
-  /^(-b|--(no-.*|experimental-.*|test|run|recursive|exit|bail|check-leaks|coverage|verbose|silent|ci|runInBand|forceExit|parallel|serial|colors?|enable-source-maps|expose-gc|passWithNoTests|100))$/;
+  /^(-b|--((no|allow|disable)-.*|experimental-.*|test|run|recursive|exit|bail|check-leaks|coverage|verbose|silent|ci|runInBand|forceExit|parallel|serial|colors?|enable-source-maps|expose-gc|passWithNoTests|100))$/;
 const REPLACED = /^(-R|--(reporters?|test-reporter|spec|recursive|run$|100|passWithNoTests|.*coverage))/;
 
 /** Finds the test runner behind variables, `npx` and coverage wrappers. */

@@ -44,13 +44,13 @@ export const RUNNERS: Runner[] = [
     program: /^tap(?= |$)/,
     version: ["tap", /^\D*(1[0-6]|\d)\b/],
     flags: "--reporter=tap --no-coverage",
-    passed: "^ +ok ",
+    passed: "^ +ok [^#]*$",
   },
   {
     program: /^tap( run)?(?= |$)/,
     implied: { by: "tap", command: "tap" },
     flags: "--reporter=tap --disable-coverage --allow-empty-coverage",
-    passed: "^ +ok ",
+    passed: "^ +ok [^#]*$",
     compiles: true,
   },
   {
