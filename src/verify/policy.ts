@@ -8,8 +8,8 @@ import type { Objection } from "./policy/objection.ts";
 
 export { checkContribution } from "./policy/contribution.ts";
 export { gateFilesOf } from "./policy/gate-files.ts";
-export { addsInlineTests } from "./policy/inline-tests.ts";
 export type { Objection, ObjectionKind } from "./policy/objection.ts";
+export { addsInlineTests } from "./policy/tests/test-file.ts";
 
 export interface PolicyContext {
   rules: PathRules;

@@ -2,10 +2,10 @@ import { isAlias, parseDocument, visit } from "yaml";
 import type { FileChange } from "../../git/change.ts";
 import type { PathRules } from "../paths.ts";
 import { packageScripts } from "./gate-files.ts";
-import { addsInlineTests } from "./inline-tests.ts";
 import { hold, type Objection } from "./objection.ts";
 import { foldPath } from "./protected-paths.ts";
 import { isCode } from "./roles.ts";
+import { addsInlineTests } from "./tests/test-file.ts";
 
 export interface ContributionContext {
   rules: PathRules;
