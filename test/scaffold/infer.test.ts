@@ -129,6 +129,7 @@ describe("the gate of a Node project", () => {
 describe("the targeted tests of a Node project", () => {
   test.each([
     ["cross-env TZ=UTC c8 --100 node --import tsx --test 'test/**/*.ts'", 'TZ=UTC node --import tsx --test "$@"'],
+    ["pnpm exec ava -v", 'ava -v "$@"'],
     ["mocha -r ./test/a.js --reporter dot --exit test", 'mocha -r ./test/a.js --exit --reporter=spec "$@"'],
     ["eslint . && node gen.js && tape test/*.js | faucet", 'node gen.js\ntape "$@"'],
   ])("%s", async (script, run) => {

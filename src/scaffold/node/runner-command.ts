@@ -22,7 +22,7 @@ const REPLACED = /^(-R|--(reporters?|test-reporter|spec|recursive|run$|100|passW
 
 /** Finds the test runner behind variables, `npx` and coverage wrappers. */
 export function parseRunnerCall(command: string, owners: Package[]): RunnerCall | undefined {
-  const all = words(command);
+  const all = words(command.replace(/^(pnpm|yarn)( exec)? (?=vitest|jest|mocha|ava)/, ""));
   const piped = all.indexOf("|");
   const own = piped < 0 ? all : all.slice(0, piped);
   const first = own.findIndex((word) => !ASSIGNMENT.test(word));

@@ -8,6 +8,7 @@ const NO_CHECK = /^(husky|simple-git-hooks|lefthook|lint-staged|patch-package|no
 /** For each kind of program, the flags that would rewrite files or never end, and what stands in for them. */
 const REWRITES: [program: RegExp, flag: RegExp, replacement: string][] = [
   [/\b(prettier|oxfmt)\b/, / (--write|-w)(?= |$)/g, " --check"],
+  [/^oxfmt\b(?!.* --check)/, /^oxfmt/, "oxfmt --check"],
   [/\bdprint\b/, / fmt(?= |$)/g, " check"],
   [/\bbiome\b/, / --(write|apply|apply-unsafe|unsafe)(?= |$)/g, ""],
   [/\b(jest|vitest|ava|react-scripts)\b/, / (-u|--update|--updateSnapshot|--update-snapshots|--ui)(?= |$)/g, ""],
