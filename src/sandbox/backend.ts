@@ -1,8 +1,7 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { jobEnvironment } from "./environment.ts";
 import type { Network } from "./gateway.ts";
 import type { Grants } from "./grants.ts";
+import { fillHome } from "./home.ts";
 import type { Inside, Job, JobEnd, Places, Sandbox } from "./sandbox.ts";
 
 /** A job with everything worked out that does not depend on the back end. */
@@ -21,7 +20,6 @@ export interface Prepared {
 
 export interface Backend extends Pick<Sandbox, "kind" | "overlays"> {
   run(prepared: Prepared): Promise<JobEnd>;
-  close?(): Promise<void>;
 }
 
 export interface Command {
@@ -31,13 +29,8 @@ export interface Command {
 }
 
 /** Asks the job what to run, now that it is known how things look from inside, and fills its home folder. */
-export function commandOf({ job, grants, places, home }: Prepared, inside: Inside, tmp: string): Command {
-  const { argv, env, homeFiles = {}, cwd = inside.workspace } = job.launch(inside);
-  const place = (path: string): string => {
-    mkdirSync(dirname(join(home, path)), { recursive: true });
-    return join(home, path);
-  };
-  for (const [path, text] of Object.entries(homeFiles)) writeFileSync(place(path), text, { mode: 0o600 });
-  for (const { path, link } of grants.caches) symlinkSync(path, place(link));
-  return { argv, cwd, env: { ...jobEnvironment(grants, places.root, inside, tmp), ...env } };
+export function commandOf(prepared: Prepared, inside: Inside, tmp: string): Command {
+  const { argv, env, homeFiles = {}, cwd = inside.workspace } = prepared.job.launch(inside);
+  fillHome(prepared, homeFiles);
+  return { argv, cwd, env: { ...jobEnvironment(prepared.grants, prepared.places.root, inside, tmp), ...env } };
 }

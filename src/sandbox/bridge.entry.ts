@@ -2,10 +2,14 @@
 // Usage: bridge.entry.js SOCKET GATEWAY_PORT PORT,PORT... PROGRAM ARGUMENT...
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { openSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { constants } from "node:os";
+import { basename, dirname } from "node:path";
 
-const [path = "", gatewayPort, ports = "", program = "", ...args] = process.argv.slice(2);
+const [socket = "", gatewayPort, ports = "", program = "", ...args] = process.argv.slice(2);
+// A socket's path may have only 107 bytes.
+const path = `/proc/self/fd/${openSync(dirname(socket), "r")}/${basename(socket)}`;
 // Agents tidy up with `pkill node`.
 process.title = "loop-bridge";
 

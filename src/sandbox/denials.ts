@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, normalize } from "node:path";
 import type { Config } from "../config/schema.ts";
 import { type Grants, grantsOf } from "./grants.ts";
-import { isAllowed, parseAddress } from "./hosts.ts";
+import { isAllowed, isLoopback, parseAddress } from "./hosts.ts";
 import { authorityViolations } from "./invariants.ts";
 import { INSIDE } from "./mounts.ts";
 import { isWithin } from "./paths.ts";
@@ -68,7 +68,7 @@ function explainAddress(text: string, grants: Grants): string[] {
   const address = parseAddress(text);
   if (!address?.port) return [];
   const { host, port } = address;
-  if (["localhost", "127.0.0.1", "::1"].includes(host)) {
+  if (isLoopback(host)) {
     const advice = `It could not reach port ${port} of this machine. If a service of yours listens there, add ${port} to sandbox.gate.ports.`;
     return grants.ports.includes(port) ? [] : [advice];
   }

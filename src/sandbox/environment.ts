@@ -24,15 +24,18 @@ export function jobEnvironment(grants: Grants, root: string, inside: Inside, tmp
       ? join(inside.workspace, relative(realPath(root), realPath(folder)))
       : folder,
   );
+  const own = inherited(grants.env);
   return {
     TERM: "dumb",
     ...grants.toolEnv,
-    ...inherited(grants.env),
+    ...own,
     PATH: path.join(delimiter),
     HOME: inside.home,
     TMPDIR: tmp,
     // Java takes its home from the user database, not from HOME.
     GRADLE_USER_HOME: join(inside.home, ".gradle"),
+    // Maven distrusts what it got from a mirror that it no longer knows, and the mirror's settings stay outside.
+    MAVEN_OPTS: `${own.MAVEN_OPTS ?? ""} -Daether.enhancedLocalRepository.trackingFilename=_loop.repositories`,
   };
 }
 

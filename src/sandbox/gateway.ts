@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo, ListenOptions, Socket } from "node:net";
 import { type Address, formatAddress, isAllowed, parseAddress } from "./hosts.ts";
 import { forward, forwardToModel } from "./model-proxy.ts";
-import { dial, splice } from "./outbound.ts";
+import { dial } from "./outbound.ts";
 import type { ModelRoute } from "./sandbox.ts";
 
 /** Everything that one job may reach. */
@@ -17,8 +17,8 @@ export interface Network {
 export interface Gateway {
   /** Unless it listens on a Unix socket. */
   port: number | undefined;
-  /** The model's API is below this path, which another job on the same loopback cannot guess. */
-  modelPath: string;
+  /** The first part of the model's path, and the proxy's password on a port: another job cannot guess it. */
+  secret: string;
   refusedHosts: Set<string>;
   close(): Promise<void>;
 }
@@ -29,7 +29,12 @@ const REFUSAL = "The maintainer-loop sandbox does not allow this host.\n";
 
 /** One job's only way out: a reverse proxy to the model, and an HTTP proxy to the hosts and ports that it is granted. */
 export async function openGateway(network: Network, at: ListenOptions): Promise<Gateway> {
-  const modelPath = `/${randomUUID()}`;
+  const secret = randomUUID();
+  const modelPath = `/${secret}`;
+  const login = `Basic ${Buffer.from(`job:${secret}`).toString("base64")}`;
+  // Only its own job can reach a Unix socket.
+  const isStranger = (request: IncomingMessage): boolean =>
+    !at.path && request.headers["proxy-authorization"] !== login;
   const refusedHosts = new Set<string>();
   const rules = [...network.hosts, ...network.ports.map((port) => `localhost:${port}`)];
   const admits = (address: Address | undefined): address is Address => {
@@ -44,6 +49,7 @@ export async function openGateway(network: Network, at: ListenOptions): Promise<
       return forwardToModel(network.model, url.slice(modelPath.length), request, response);
     }
     const target = URL.canParse(url) ? new URL(url) : undefined;
+    if (target && isStranger(request)) return void response.writeHead(407, { "proxy-authenticate": "Basic" }).end();
     if (target?.protocol === "http:" && admits(parseAddress(`${target.hostname}:${target.port || 80}`))) {
       return forward(target, request.headers, request, response);
     }
@@ -59,14 +65,16 @@ export async function openGateway(network: Network, at: ListenOptions): Promise<
   server.on("connect", (request, socket: Socket, head) => {
     const address = parseAddress(request.url ?? "");
     socket.on("error", () => {});
-    if (address?.port && admits(address)) void tunnel(address, socket, head);
+    if (isStranger(request))
+      socket.end("HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic\r\n\r\n");
+    else if (address?.port && admits(address)) void tunnel(address, socket, head);
     else socket.end(`HTTP/1.1 403 Forbidden\r\n\r\n${REFUSAL}`);
   });
   await once(server.listen(at), "listening");
 
   return {
     port: (server.address() as AddressInfo).port,
-    modelPath,
+    secret,
     refusedHosts,
     close: async () => {
       for (const socket of sockets) socket.destroy();
@@ -78,9 +86,15 @@ export async function openGateway(network: Network, at: ListenOptions): Promise<
 async function tunnel(address: Address, socket: Socket, head: Buffer): Promise<void> {
   try {
     const far = await dial(address);
+    if (socket.destroyed) return void far.destroy();
     socket.write("HTTP/1.1 200 Connection established\r\n\r\n");
     far.write(head);
-    splice(socket, far);
+    far.on("error", () => socket.destroy());
+    // What the job sent last is still delivered.
+    socket
+      .on("close", () => far.destroySoon())
+      .pipe(far)
+      .pipe(socket);
   } catch {
     socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
   }

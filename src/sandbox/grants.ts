@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { AUTHORITY, type Role } from "../config/authority.ts";
 import type { Config } from "../config/schema.ts";
 import { CERTIFICATE_VARIABLES, INHERITED_VARIABLES } from "./environment.ts";
-import { bothSpellings, isWithin, outermost, realPath } from "./paths.ts";
+import { bothSpellings, isWithin, namesIn, outermost, realPath } from "./paths.ts";
 import type { Places } from "./sandbox.ts";
 import { systemPaths } from "./system-paths.ts";
 import { CREDENTIAL_FILES } from "./toolchain-table.ts";
@@ -27,7 +27,12 @@ export interface Grants {
   hosts: string[];
   /** Ports of this machine's loopback. */
   ports: number[];
+  /** On macOS, a role that may listen on loopback can also connect to every port of it. */
+  allPorts: boolean;
 }
+
+// One of these on PATH does not make it a toolchain.
+const SHARED_FOLDERS = ["/tmp", "/private/tmp", "/var/tmp", "/etc", "/run"];
 
 export function grantsOf(
   role: Role,
@@ -41,33 +46,45 @@ export function grantsOf(
   const own = bothSpellings(projectFolders(places));
   const homes = bothSpellings([homedir()]).filter((home) => home !== "/");
   const isSafe = (path: string): boolean =>
-    !own.some((folder) => isWithin(realPath(path), folder)) && !homes.some((home) => isWithin(home, realPath(path)));
+    !own.some((folder) => isWithin(realPath(path), folder)) &&
+    ![...homes, ...SHARED_FOLDERS].some((folder) => isWithin(folder, realPath(path)));
+  const asked = settings.read.map((path) => settingPath(path, places));
   const certificates = CERTIFICATE_VARIABLES.flatMap((name) => process.env[name] || []).filter(existsSync);
   const tools = outermost(
     bothSpellings([...toolchains.read, ...certificates.map((path) => resolve(path))].filter(isSafe)),
   );
-  const credentials = [...system, ...tools].flatMap((folder) => CREDENTIAL_FILES.map((file) => join(folder, file)));
+  const credentials = [...system, ...tools]
+    .flatMap((folder) => CREDENTIAL_FILES.flatMap((pattern) => matches(folder, pattern)))
+    .filter((path) => !asked.map(realPath).includes(path));
   return {
     workspace,
     read: {
       system,
       toolchains: tools.filter((path) => !system.some((folder) => isWithin(path, folder))),
       objects: bothSpellings(places.objectDirs),
-      settings: bothSpellings(settings.read.map((path) => settingPath(path, places))),
+      settings: bothSpellings(asked),
     },
     caches: toolchains.caches.filter((cache) => isSafe(cache.path)),
-    hidden: [...new Set([...own, ...homes, ...credentials.filter(existsSync).map(realPath)])],
+    hidden: [...new Set([...own, ...homes, ...credentials])],
     env: [...new Set([...INHERITED_VARIABLES, ...CERTIFICATE_VARIABLES, ...settings.env])],
     toolEnv: toolchains.env,
     model,
     hosts: [...new Set([...(model ? settings.allowHosts : []), ...(gate ? settings.gate.allowHosts : [])])],
     ports: gate ? [...new Set(settings.gate.ports)] : [],
+    allPorts: gate && process.platform === "darwin",
   };
 }
 
 /** An entry of `sandbox.read`, which may start with `~` or be relative to the repository. */
 export function settingPath(path: string, places: Places): string {
   return /^~(\/|$)/.test(path) ? resolve(homedir(), `.${path.slice(1)}`) : resolve(places.root, path);
+}
+
+function matches(folder: string, pattern: string): string[] {
+  const [before = "", after] = pattern.split("/*/");
+  const path = join(folder, before);
+  if (!existsSync(path)) return [];
+  return after ? namesIn(path).flatMap((name) => matches(join(path, name), after)) : [realPath(path)];
 }
 
 function projectFolders({ root, gitDir, scratch }: Places): string[] {

@@ -30,6 +30,10 @@ export function parseAddress(text: string): Address | undefined {
   return { host: host.toLowerCase().replace(/\.$/, ""), port };
 }
 
+export function isLoopback(host: string): boolean {
+  return ["localhost", "127.0.0.1", "::1"].includes(host);
+}
+
 export function formatAddress({ host, port }: Address): string {
   return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }

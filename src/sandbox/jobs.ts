@@ -5,6 +5,7 @@ import { removeTree } from "../config/remove-tree.ts";
 import type { Config } from "../config/schema.ts";
 import type { Backend, Prepared } from "./backend.ts";
 import { type Grants, grantsOf } from "./grants.ts";
+import { copyCaches } from "./home.ts";
 import { bothSpellings, isWithin, realPath } from "./paths.ts";
 import type { Job, JobEnd, Places, Sandbox } from "./sandbox.ts";
 import { findToolchains, type Toolchains } from "./toolchains.ts";
@@ -28,7 +29,12 @@ export function sandboxOver(
     const granted = grants[job.role] ?? grantsOf(job.role, settings, places, toolchains);
     grants[job.role] = granted;
     const prepared = prepare({ ...job, signal: AbortSignal.any([job.signal, closing.signal]) }, granted, places);
-    return backend.run(prepared).finally(() => bin.add(prepared.dir));
+    try {
+      if (!backend.overlays && backend.kind !== "none") await copyCaches(prepared);
+      return await backend.run(prepared);
+    } finally {
+      bin.add(prepared.dir);
+    }
   };
 
   return {
@@ -42,7 +48,7 @@ export function sandboxOver(
     close: async () => {
       closing.abort();
       await Promise.allSettled(running);
-      await Promise.all([backend.close?.(), bin.empty()]);
+      await bin.empty();
     },
   };
 }

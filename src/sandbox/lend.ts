@@ -1,16 +1,10 @@
-import { execFile } from "node:child_process";
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { LoopError, messageOf } from "../config/errors.ts";
 import { removeTree } from "../config/remove-tree.ts";
 import type { Prepared } from "./backend.ts";
+import { copyInto } from "./copy.ts";
 import { entryAt, namesIn } from "./paths.ts";
 import type { Loan } from "./sandbox.ts";
-
-const run = promisify(execFile);
-// Both clone the files where the file system can.
-const COPY = process.platform === "darwin" ? ["-Rpc"] : ["-a", "--reflink=auto"];
 
 /**
  * Runs `use` with the loan's paths in the workspace, and takes them out again, so that they are never part of a change.
@@ -52,12 +46,7 @@ function leadsThroughFolders(dir: string, path: string): boolean {
 async function copy(from: string, to: string, paths: string[]): Promise<void> {
   for (const parent of new Set(paths.map(dirname))) {
     const sources = paths.filter((path) => dirname(path) === parent).map((path) => join(from, path));
-    mkdirSync(join(to, parent), { recursive: true });
-    while (sources.length > 0) {
-      await run("cp", [...COPY, ...sources.splice(0, 200), join(to, parent)]).catch((error) => {
-        throw new LoopError(`Could not copy what loop/setup.sh installed into a workspace: ${messageOf(error)}`);
-      });
-    }
+    await copyInto(join(to, parent), sources);
   }
 }
 

@@ -1,7 +1,7 @@
-import http, { type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream";
-import { errorCode } from "../config/errors.ts";
-import { agentFor } from "./outbound.ts";
+import { errorCode, messageOf } from "../config/errors.ts";
+import { requestTo } from "./outbound.ts";
 import type { ModelRoute } from "./sandbox.ts";
 
 const CREDENTIALS = ["authorization", "x-api-key", "x-goog-api-key", "api-key", "cookie"];
@@ -36,19 +36,25 @@ export async function forward(
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const { request: send } = target.protocol === "https:" ? await import("node:https") : http;
-  const agent = await agentFor(target);
-  const outgoing = send(target, { method: request.method, headers: without(headers, HOP_BY_HOP), agent }, (answer) => {
+  const fail = (error: unknown): void => {
+    if (response.headersSent) response.destroy();
+    else
+      response
+        .writeHead(502)
+        .end(`The gateway could not reach ${target.host}: ${errorCode(error) ?? messageOf(error)}\n`);
+  };
+  const outgoing = await requestTo(target, { method: request.method, headers: without(headers, HOP_BY_HOP) }).catch(
+    fail,
+  );
+  if (!outgoing) return;
+  outgoing.on("error", fail).on("response", (answer) => {
     response.writeHead(Math.max(answer.statusCode ?? 502, 100), without(answer.headers, HOP_BY_HOP)).flushHeaders();
     pipeline(answer, response, () => {});
   });
-  outgoing.on("error", (error) => {
-    if (response.headersSent) response.destroy();
-    else response.writeHead(502).end(`The gateway could not reach ${target.host} (${errorCode(error)}).\n`);
-  });
   // A job that is killed must not go on being billed.
   response.on("close", () => response.writableFinished || outgoing.destroy());
-  request.pipe(outgoing);
+  if (response.destroyed) outgoing.destroy();
+  else request.pipe(outgoing);
 }
 
 function without(headers: IncomingHttpHeaders, names: string[]): IncomingHttpHeaders {

@@ -1,4 +1,4 @@
-import { mkdirSync, readlinkSync } from "node:fs";
+import { mkdirSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Prepared } from "./backend.ts";
 import { entryAt, isWithin, outermost } from "./paths.ts";
@@ -7,7 +7,7 @@ import { entryAt, isWithin, outermost } from "./paths.ts";
 export const INSIDE = { workspace: "/loop/workspace", home: "/loop/home", runner: "/loop/runner" };
 
 /** The file system as a job sees it, in bubblewrap's arguments. It starts empty. */
-export function machineMounts({ read, grants, home, tmp }: Prepared, overlays: boolean): string[] {
+export function machineMounts({ read, grants, dir, home, tmp }: Prepared, overlays: boolean): string[] {
   const masks = outermost(grants.hidden.filter((path) => read.some((shown) => isWithin(path, shown))));
   const isMasked = (path: string): boolean => masks.some((mask) => isWithin(path, mask));
   const below = read.filter((path) => isMasked(path) && !grants.hidden.includes(path));
@@ -18,9 +18,9 @@ export function machineMounts({ read, grants, home, tmp }: Prepared, overlays: b
     ...["--dev", "/dev", "--proc", "/proc", "--bind", tmp, "/tmp", "--dir", "/var", "--symlink", "/tmp", "/var/tmp"],
     ...["--bind", home, INSIDE.home],
     ...outermost(read.filter((path) => !isMasked(path))).flatMap(show),
-    ...masks.flatMap(hide),
+    ...masks.flatMap((path) => hide(path, dir)),
     ...outermost(below).flatMap(show),
-    ...inner.flatMap(hide),
+    ...inner.flatMap((path) => hide(path, dir)),
     ...outermost(innermost).flatMap(show),
     ...layered.flatMap(({ path }) =>
       entryAt(path)?.isDirectory() ? ["--overlay-src", path, "--tmp-overlay", path] : [],
@@ -41,8 +41,11 @@ function show(path: string): string[] {
   return isTopLink ? ["--symlink", readlinkSync(path), path] : ["--ro-bind-try", path, path];
 }
 
-function hide(path: string): string[] {
+function hide(path: string, dir: string): string[] {
   const entry = entryAt(path);
-  if (entry?.isDirectory()) return ["--tmpfs", path];
-  return entry?.isFile() ? ["--dev-bind", "/dev/null", path] : [];
+  if (!entry?.isFile()) return entry?.isDirectory() ? ["--tmpfs", path] : [];
+  if (!path.endsWith(".xml")) return ["--dev-bind", "/dev/null", path];
+  // Maven stops at an empty file.
+  writeFileSync(join(dir, "settings.xml"), "<settings/>");
+  return ["--ro-bind", join(dir, "settings.xml"), path];
 }

@@ -29,9 +29,15 @@ export async function openSandbox(settings: Config["sandbox"], places: Places): 
   }
 }
 
-async function chooseBackend(_kind: "auto" | "bwrap" | "srt", places: Places): Promise<Backend> {
+async function chooseBackend(kind: "auto" | "bwrap" | "srt", places: Places): Promise<Backend> {
+  if (process.platform === "darwin") {
+    if (kind === "bwrap")
+      throw new LoopError("bubblewrap runs only on Linux. Set sandbox.kind to auto in loop/config.yaml.");
+    return (await import("./srt.ts")).srtOnMacos();
+  }
   const program = findProgram("bwrap");
   if (!program) throw new LoopError(`There is no sandbox: bwrap is not on PATH.\n${INSTALL_BWRAP}`);
+  if (kind === "srt") return (await import("./srt.ts")).srtOnLinux(program);
   return bwrapBackend(program, await overlaysWork(program, places.scratch));
 }
 

@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { LoopError, messageOf } from "../config/errors.ts";
+import { kill, killTree } from "./kill.ts";
+import { closeChildEnds, openStdio } from "./pipes.ts";
 import type { ProcessEnd } from "./sandbox.ts";
 
 export interface Supervised {
@@ -27,34 +29,28 @@ const WITH_WATCHDOG = `( (trap '' HUP INT TERM; read _ <&3; kill -9 0) <&- >&- 2
 /** Runs a program in a process group of its own, and kills that group when the program ends. Keeps no output. */
 export async function runProcess(task: Supervised): Promise<ProcessEnd> {
   if (task.signal.aborted) return { kind: "aborted" };
-  const child = spawn("/bin/sh", ["-c", WITH_WATCHDOG, "sh", ...task.argv], {
-    cwd: task.cwd,
-    env: task.env,
-    detached: true,
-    stdio: ["pipe", "pipe", "pipe", "pipe", task.onReport ? "pipe" : "ignore"],
-  });
-  const closed = new Promise((resolve) => child.once("close", resolve));
+  const { child, stdout, stderr } = start(task);
+  const report = child.stdio?.[4] as Readable | null | undefined;
+  const streams = [stdout, stderr, report].filter((stream) => !!stream);
+  const closed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.once("close", resolve))));
   const failures: unknown[] = [];
   let stopped: "timed-out" | "aborted" | undefined;
   const stop = (reason: typeof stopped): void => {
+    if (!stopped && child.pid && child.exitCode === null && child.signalCode === null) killTree(child.pid);
     stopped ??= reason;
-    killGroup(child);
   };
-
-  for (const stream of ["stdout", "stderr"] as const) {
-    child[stream]?.on("data", (chunk: Buffer) => {
-      try {
-        task.onOutput(chunk, stream);
-      } catch (error) {
-        // A full disk under the log must stop this job, not crash the runner.
-        failures[0] ??= error;
-        stop("aborted");
-      }
-    });
-  }
-  if (task.onReport) (child.stdio[4] as Readable).on("data", task.onReport);
-  // A program need not read its input.
-  child.stdin?.on("error", () => {}).end(task.stdin);
+  const passOn = (stream: "stdout" | "stderr") => (chunk: Buffer) => {
+    try {
+      task.onOutput(chunk, stream);
+    } catch (error) {
+      // A full disk under the log must stop this job, not crash the runner.
+      failures[0] ??= error;
+      stop("aborted");
+    }
+  };
+  stdout?.on("data", passOn("stdout"));
+  stderr?.on("data", passOn("stderr"));
+  report?.on("data", (chunk: Buffer) => task.onReport?.(chunk));
 
   const abort = (): void => stop("aborted");
   const timer = setTimeout(stop, Math.min(task.timeoutMs, LONGEST_TIMER_MS), "timed-out");
@@ -63,10 +59,26 @@ export async function runProcess(task: Supervised): Promise<ProcessEnd> {
     clearTimeout(timer);
     task.signal.removeEventListener("abort", abort);
   });
-  killGroup(child);
-  await drain(child, closed);
+  if (child.pid) kill(-child.pid);
+  await drain(streams, closed);
+  child.stdio[3]?.destroy();
   if (failures.length > 0) throw failures[0];
   return stopped ? { kind: stopped } : { kind: "exited", code };
+}
+
+function start(task: Supervised): { child: ChildProcess; stdout: Readable | null; stderr: Readable | null } {
+  const stdio = openStdio(task.stdin);
+  try {
+    const child = spawn("/bin/sh", ["-c", WITH_WATCHDOG, "sh", ...task.argv], {
+      cwd: task.cwd,
+      env: task.env,
+      detached: true,
+      stdio: [...stdio.child, "pipe", task.onReport ? "pipe" : "ignore"],
+    });
+    return { child, stdout: stdio.stdout ?? child.stdout, stderr: stdio.stderr ?? child.stderr };
+  } finally {
+    closeChildEnds(stdio);
+  }
 }
 
 async function exitCode(child: ChildProcess, task: Supervised): Promise<number> {
@@ -80,20 +92,12 @@ async function exitCode(child: ChildProcess, task: Supervised): Promise<number> 
 }
 
 /** Reads the last output. Only a process that left the group can still hold a pipe, and it is not waited for. */
-async function drain(child: ChildProcess, closed: Promise<unknown>): Promise<void> {
+async function drain(streams: Readable[], closed: Promise<unknown>): Promise<void> {
   const hangUp = (): void => {
-    for (const stream of child.stdio) stream?.destroy();
+    for (const stream of streams) stream.destroy();
   };
   // The immediate lets a busy runner read what is already in the pipes.
   const timer = setTimeout(() => setImmediate(hangUp), PIPE_GRACE_MS);
   await closed;
   clearTimeout(timer);
-}
-
-function killGroup(child: ChildProcess): void {
-  try {
-    if (child.pid) process.kill(-child.pid, "SIGKILL");
-  } catch {
-    // The group is already empty.
-  }
 }

@@ -4,11 +4,11 @@ import { namesIn } from "./paths.ts";
 
 const LINUX = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/sys/devices/system/cpu"];
 
+// Nobody runs it as root there, and /private/etc holds the links that the system resolves.
 const MACOS = [
-  ...["/usr", "/bin", "/sbin", "/dev", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes"],
-  ...["/Library/Apple", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/Applications/Xcode.app"],
-  ...["/Library/Preferences/com.apple.dt.Xcode.plist", "/var/db/timezone", "/var/db/dyld", "/var/select"],
-  "/var/db/xcode_select_link",
+  ...["/usr", "/bin", "/sbin", "/dev", "/private/etc", "/private/var/db", "/private/var/select"],
+  ...["/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot", "/Applications/Xcode.app"],
+  ...["/Library/Apple", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/Library/Preferences"],
 ];
 
 // Named one by one: root owns /etc/shadow and the host's keys, and anyone can read a token in /etc/npmrc.
@@ -23,7 +23,7 @@ const ETC_TRUST = ["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/ca-trust
 
 /** The parts of the operating system that every job may read. */
 export function systemPaths(): string[] {
+  if (process.platform === "darwin") return MACOS.filter(existsSync);
   const etc = [...namesIn("/etc").filter((name) => ETC_NAMES.test(name)), ...ETC_TRUST];
-  const system = process.platform === "darwin" ? MACOS : LINUX;
-  return [...system, ...etc.map((name) => join("/etc", name))].filter(existsSync);
+  return [...LINUX, ...etc.map((name) => join("/etc", name))].filter(existsSync);
 }

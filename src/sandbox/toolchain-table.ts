@@ -11,15 +11,20 @@ export interface Toolchain {
    * where there are overlays. A tool without them is pointed at its real folder by `variable`.
    */
   caches?: string[];
+  /**
+   * Set if the tool fails on a read-only cache. Without overlays, the cache is then copied for a workspace that has
+   * one of these files, and left out for any other.
+   */
+  copyFor?: string[];
 }
 
 const ALL = ["."];
-const cache = (name: string): string[] => [`.cache/${name}`, `Library/Caches/${name}`];
+const cache = (name: string): string[] => [`${process.platform === "darwin" ? "Library/Caches" : ".cache"}/${name}`];
 const data = (name: string): string[] => [`.local/share/${name}`, `Library/Application Support/${name}`];
 
 export const TOOLCHAINS: Toolchain[] = [
   { variable: "NVM_DIR", homes: [".nvm", ".config/nvm"], read: ["versions", "alias", "nvm.sh", "nvm-exec"] },
-  { variable: "FNM_DIR", homes: [...data("fnm"), ".fnm"], read: ["node-versions", "aliases", "fnm"] },
+  { variable: "FNM_DIR", homes: [...data("fnm"), ".fnm"], read: ALL },
   { variable: "VOLTA_HOME", homes: [".volta"], read: ALL },
   { variable: "NODENV_ROOT", homes: [".nodenv"], read: ALL },
   { variable: "ASDF_DATA_DIR", homes: [".asdf"], read: ALL },
@@ -45,12 +50,18 @@ export const TOOLCHAINS: Toolchain[] = [
   { variable: "CARGO_HOME", homes: [".cargo"], read: ["bin"], caches: ["registry", "git"] },
   { variable: "GOPATH", homes: ["go"], read: ["bin"], caches: ["pkg/mod"] },
   { variable: "GOMODCACHE", homes: [], read: ALL },
+  { variable: "GOCACHE", homes: cache("go-build"), caches: ALL, copyFor: [] },
   { variable: "GOROOT", homes: [], read: ALL },
 
   { variable: "JAVA_HOME", homes: [], read: ALL },
   { variable: "SDKMAN_DIR", homes: [".sdkman"], read: ["candidates"] },
   { homes: [".m2"], caches: ["repository", "wrapper"] },
-  { variable: "GRADLE_USER_HOME", homes: [".gradle"], caches: ["caches/modules-2", "wrapper", "jdks"] },
+  {
+    variable: "GRADLE_USER_HOME",
+    homes: [".gradle"],
+    caches: ["caches/modules-2", "wrapper", "jdks"],
+    copyFor: ["gradlew", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
+  },
 
   { variable: "RBENV_ROOT", homes: [".rbenv"], read: ALL },
   { homes: [".rvm"], read: ["rubies", "gems"] },
@@ -73,14 +84,21 @@ export const INSTALL_MARKERS = ["conda-meta", "pyvenv.cfg", "lib/jvm.cfg", "pkg/
 /** What a program in any other `bin` folder may need beside it. */
 export const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "share"];
 
-/** Settings that can hold a registry's password, relative to any folder that is shown. */
+/** Settings that can hold a registry's password, relative to any folder that is shown. `*` is any name. */
 export const CREDENTIAL_FILES = [
   ".condarc",
   ".npmrc",
   "npmrc",
   "etc/npmrc",
   "local/etc/npmrc",
+  "node/*/etc/npmrc",
+  "versions/*/etc/npmrc",
+  "installs/nodejs/*/etc/npmrc",
+  "node-versions/*/installation/etc/npmrc",
   "pip.conf",
+  "versions/*/pip.conf",
+  "envs/*/.condarc",
   "settings.xml",
   "conf/settings.xml",
+  "maven/*/conf/settings.xml",
 ];

@@ -1,13 +1,14 @@
 import { existsSync, readdirSync, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { entryAt, isWithin, realPath, searchPath } from "./paths.ts";
+import { entryAt, isProgram, isWithin, realPath, searchPath } from "./paths.ts";
 import { BESIDE_BIN, INSTALL_MARKERS, TOOLCHAINS } from "./toolchain-table.ts";
 
 export interface Cache {
   path: string;
   /** Where its tool looks for it, relative to the job's home folder. */
   link: string;
+  copyFor: string[] | undefined;
 }
 
 export interface Toolchains {
@@ -22,7 +23,7 @@ const MAX_LINK_HOPS = 8;
 /** The programs and package caches of this machine: what the table names, and whatever PATH leads to. */
 export function findToolchains(): Toolchains {
   const found: Toolchains = { read: [], caches: [], env: {} };
-  for (const { variable, homes, read = [], caches } of TOOLCHAINS) {
+  for (const { variable, homes, read = [], caches, copyFor } of TOOLCHAINS) {
     const moved = variable && process.env[variable];
     const candidates = moved && isAbsolute(moved) ? [moved] : homes;
     const folder = candidates.map((home) => resolve(homedir(), home)).find(existsSync);
@@ -31,7 +32,7 @@ export function findToolchains(): Toolchains {
     if (variable && !caches) found.env[variable] = folder;
     for (const part of caches ?? []) {
       const path = join(folder, part);
-      if (existsSync(path)) found.caches.push({ path: realPath(path), link: join(homes[0] ?? "", part) });
+      if (existsSync(path)) found.caches.push({ path: realPath(path), link: join(homes[0] ?? "", part), copyFor });
     }
   }
   const folders = searchPath();
@@ -65,7 +66,7 @@ function linkTargets(folder: string): string[] {
     for (let path = link; entryAt(path)?.isSymbolicLink() && hops.length < MAX_LINK_HOPS; hops.push(path)) {
       path = resolve(realPath(dirname(path)), readlinkSync(path));
     }
-    return entryAt(realPath(link))?.isFile() ? hops.filter((hop) => dirname(hop) !== folder) : [];
+    return isProgram(link) ? hops.filter((hop) => dirname(hop) !== folder) : [];
   });
 }
 
