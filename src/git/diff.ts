@@ -48,10 +48,7 @@ async function listEntries(git: Git, from: string, to: string): Promise<Entry[]>
 
 /** The ids of the blobs that fit the limits. */
 async function chooseBlobs(git: Git, entries: Entry[]): Promise<string[]> {
-  const ids = entries.flatMap(blobIds);
-  if (ids.length === 0) return [];
-  const answer = await git.text(["cat-file", "--batch-check"], { input: `${ids.join("\n")}\n`, env: UNREPLACED });
-  const sizes = new Map(answer.split("\n").map(parseHeader));
+  const sizes = await blobSizes(git, entries.flatMap(blobIds));
   let room = MAX_TOTAL_BYTES;
   return entries.map(blobIds).flatMap((sides) => {
     const bytes = sides.map((id) => sizes.get(id) ?? 0);
@@ -62,7 +59,13 @@ async function chooseBlobs(git: Git, entries: Entry[]): Promise<string[]> {
   });
 }
 
-async function readBlobs(git: Git, ids: string[]): Promise<Map<string, Buffer>> {
+export async function blobSizes(git: Git, ids: string[]): Promise<Map<string, number>> {
+  if (ids.length === 0) return new Map();
+  const answer = await git.text(["cat-file", "--batch-check"], { input: `${ids.join("\n")}\n`, env: UNREPLACED });
+  return new Map(answer.split("\n").map(parseHeader));
+}
+
+export async function readBlobs(git: Git, ids: string[]): Promise<Map<string, Buffer>> {
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;
   const output = await git.bytes(["cat-file", "--batch"], { input: `${ids.join("\n")}\n`, env: UNREPLACED });
@@ -85,7 +88,7 @@ function blobIds({ oldMode, mode, oldId, id }: Entry): string[] {
   return [...(hasBlob(oldMode) ? [oldId] : []), ...(hasBlob(mode) ? [id] : [])];
 }
 
-function hasBlob(mode: string): boolean {
+export function hasBlob(mode: string): boolean {
   return mode !== "000000" && mode !== "160000";
 }
 
