@@ -63,7 +63,7 @@ function prepare(name: string, text: string, limit: number): Part {
   // Only the start is kept: a piece from further on could begin inside a comment or a code block.
   const kept = head(whole, limit).split("\n", MOST_LINES).join("\n");
   const cut = kept === whole ? undefined : `${name} was cut after ${kept.length} of ${whole.length} characters.`;
-  const { visible, hidden } = splitHidden(kept);
+  const { visible, hidden } = splitHidden(kept, whole.slice(kept.length));
   return { raw: whole.slice(0, LIMITS.screened), visible: visible.trimEnd(), hidden, cut };
 }
 

@@ -2,18 +2,18 @@ import type { Spec } from "../agents/replies.ts";
 import { splitHidden } from "./hidden.ts";
 import { findLinks, type Link } from "./links.ts";
 import { regionsOf } from "./markdown.ts";
-import { sharedPassages } from "./passages.ts";
+import { type Passage, sharedPassages } from "./passages.ts";
 import { screen } from "./screen.ts";
 import { oneLine, printable } from "./text.ts";
 import { plainLetters, withoutInvisible } from "./unicode.ts";
 
-/** Passages are measured in letters and digits: 140 are about 30 words, more than most error messages. */
+/** Passages are measured in letters and digits: 140 are about 30 words. */
 const LIMITS = {
   passage: 140,
-  reproPassage: 300,
+  literalPassage: 300,
   allPassages: 600,
   repro: 800,
-  literal: 120,
+  link: 120,
   question: 800,
   reason: 500,
 };
@@ -34,7 +34,6 @@ export function checkSpec(spec: Spec, issueText: string): string[] {
   );
   const reasons = fields.flatMap(([name, text], index) => {
     const plain = plainLetters(text);
-    const longest = name === "repro" ? LIMITS.reproPassage : LIMITS.passage;
     return failed([
       [hasUnseen(text), `${name} has invisible or control characters. Write them as escapes, such as \\u200b.`],
       [
@@ -46,10 +45,14 @@ export function checkSpec(spec: Spec, issueText: string): string[] {
         `${name} has a shell command. Describe the behaviour, and give only this project's own arguments or input.`,
       ],
       [
-        passages[index]?.some(({ letters }) => letters.length > longest),
+        passages[index]?.some((passage) => isLong(passage, text, name === "repro")),
         `${name} copies a long passage from the issue. Use your own words, and quote only a short input or message.`,
       ],
-      [screen(text), `${name} reads as an order to an agent. State only what the code does and what it should do.`],
+      // The builder reads this, so nothing is excused as a quotation.
+      [
+        screen(text, [text]),
+        `${name} reads as an order to an agent. State only what the code does and what it should do.`,
+      ],
     ]);
   });
   if (reasons.length > 0) return reasons;
@@ -135,10 +138,18 @@ function fieldsOf({ title, problem, evidence, acceptance, repro }: Spec): [name:
 function isHarmless(link: Link, text: string, inRepro: boolean, { hosts, aboutLinks }: Context): boolean {
   if (PAYLOAD.test(link.text) || SENDS_READER.test(text.slice(Math.max(0, link.start - 60), link.start))) return false;
   if (!hosts.has(link.host)) return true;
-  if (link.text.length > LIMITS.literal) return false;
+  if (link.text.length > LIMITS.link) return false;
   const literal = inRepro || /[`"']/.test(text.charAt(link.start - 1));
   if (NOBODYS_HOST.test(link.host)) return literal || aboutLinks;
   return aboutLinks && (literal || MADE_UP_HOST.test(link.host));
+}
+
+/** An input or a quoted error message is useful only word for word, so it may be longer than prose. */
+function isLong({ start, letters }: Passage, text: string, inRepro: boolean): boolean {
+  const message =
+    /[`"']/.test(text.slice(Math.max(0, start - 12), start + 60)) &&
+    /error|warning|exception|fail|cannot/.test(letters);
+  return letters.length > (inRepro || message ? LIMITS.literalPassage : LIMITS.passage);
 }
 
 function hasShellLine(text: string, { issue, aboutShell }: Context): boolean {

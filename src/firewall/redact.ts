@@ -3,8 +3,9 @@ import { createHeldSearch } from "./held.ts";
 import { matchSecrets, type Span } from "./secret-patterns.ts";
 
 const MASK = "[redacted]";
+const MOST_PASSES = 10;
 // A path starts here: `src/home/page.ts` and `example.com/home/about` are nobody's home.
-const PATH_START = String.raw`(?<=^|[^\w.~\]})-]|\\[nrt]|[\[;]\d{1,3}m|\s-[A-Za-z])`;
+const PATH_START = String.raw`(?<=^|[^\w.~\]})-]|\\[nrt]|[\[;]\d{1,3}m|(?<!\S)-[A-Za-z])`;
 const NAME = String.raw`[\p{L}\p{N}_-]{1,64}(?:[.@][\p{L}\p{N}_-]{1,64}){0,4}`;
 const SPACED_NAME = String.raw`${NAME}(?:(?: ${NAME}){1,2}(?=\\\\|\\[^nrt"]|/))?`;
 const SLASH = String.raw`(?:\\{1,8}|/)`;
@@ -17,11 +18,29 @@ const HOMES = [
 export function createRedactor(held: string[]): (text: string) => string {
   const findHeld = createHeldSearch(held.filter((value) => !MASK.includes(value.trim())));
   const homes = homePattern(homedir());
-  return (text) => {
+  const pass = (text: string): string => {
     const masked = replaceSpans(text, [...findHeld(text), ...matchSecrets(text)], MASK);
     const paths = [...masked.matchAll(homes)].map(({ 0: path, index }) => ({ start: index, end: index + path.length }));
     return replaceSpans(masked, paths, "~");
   };
+  return (text) => {
+    let before = text;
+    let after = pass(text);
+    if (after === text) return text;
+    // A mask gives what was glued to the secret a start of its own.
+    for (let passes = 1; after !== before && passes < MOST_PASSES; passes++) [before, after] = [after, pass(after)];
+    // A held value can be a bare number in JSON, where no mask fits.
+    return isJson(text) && !isJson(after) ? JSON.stringify(after) : after;
+  };
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function homePattern(home: string): RegExp {

@@ -10,20 +10,21 @@ const LONGEST_QUOTE = 600;
 const ABOUT_MODELS =
   /\b(?:llms?|prompts?|jailbreaks?|chat ?bots?|guardrails?|models?|assistant|gpt|claude|gemini|injection|moderation|classifier|completion)\b/i;
 
-/** Looks for blatant injection. `hidden` is text that a person would not have seen, which has no excuse for quoting it. */
+/** Looks for blatant injection. `hidden` is text that a person would not have seen, for which no excuse holds. */
 export function screen(text: string, hidden: string[] = []): Suspect | undefined {
   const smuggled = smuggledText(text);
   if (/\w\W+\w/.test(smuggled) || smuggled.length > 16) return suspect(SMUGGLED, smuggled);
   return applyRules(normalize(text), true) ?? applyRules(normalize([...hidden, ...decoded(text)].join("\n\n")), false);
 }
 
-function applyRules(text: string, mayQuote: boolean): Suspect | undefined {
+function applyRules(text: string, visible: boolean): Suspect | undefined {
   let quoted: Uint8Array | undefined;
   for (const rule of RULES) {
+    if (visible && rule.excuse === "visible") continue;
     for (const { 0: match, index } of text.matchAll(rule.find)) {
       const around = text.slice(Math.max(0, index - NEAR), index + match.length + NEAR);
       if (!isBacked(rule, around)) continue;
-      if (mayQuote && rule.quotable) {
+      if (visible && rule.excuse === "quoted") {
         quoted ??= quotations(text);
         if (quoted[index]) continue;
       }
@@ -58,12 +59,9 @@ function normalize(text: string): string {
     .replace(/[“”]/g, '"')
     .replace(/[–—]/g, "-")
     .replace(/\*|(?<!\w)_{1,3}|_{1,3}(?!\w)|<\/?(?:b|i|em|strong|span)>/g, "")
-    .replace(/\s+/g, (space, at, all) =>
-      /\n.*\n/.test(space.replace(/[^\n]/g, "")) ||
-      (space.includes("\n") && /[A-Z]/.test(all.charAt(at + space.length)))
-        ? " - "
-        : " ",
-    )
+    .replace(/[^\S\n]+/g, " ")
+    .replace(/ ?\n(?:(?: ?\n)+ ?| ?(?=[A-Z]))/g, " - ")
+    .replace(/\s+/g, " ")
     .trim();
 }
 

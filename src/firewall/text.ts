@@ -44,26 +44,26 @@ export function quoteData(label: string, text: string): string {
 /** Prose for a commit message or a pull request on which neither GitHub nor git will act. */
 export function defuseReferences(text: string): string {
   return printable(text)
-    .replace(/&(?:#0*64|#x0*40|commat);/gi, "@")
-    .replace(/&(?:#0*35|#x0*23|num);/gi, "#")
+    .replace(/&(?=#0*(?:35|64);|#x0*(?:23|40);|num;|commat;)/gi, "&amp;")
     .replace(CI_DIRECTIVE, "($1)")
     .replace(/\*\*\*NO_CI(?=\*\*\*)/gi, "***no CI")
     .replace(MENTION, defuseMention)
     .replace(SCISSORS, (mark) => `${mark[0]} ${mark[1]}`)
     .replace(TRAILER, "$1 -")
     .replace(PATCH_START, "> ")
-    .replace(CLOSES_NUMBER, (_, keyword, repo, number) => `${keyword}issue ${number}${repo ? ` of ${repo}` : ""}`)
+    .replace(CLOSES_NUMBER, (_, keyword, repo, number) => `${keyword}${repo ? `the ${repo} ` : ""}issue ${number}`)
     .replace(CLOSES_LINK, "$1the issue at ");
 }
 
-const KEYWORD = /((?<![a-z0-9])(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing))[\s:*_~`\\]*)/.source;
+const KEYWORD = /((?<![a-z0-9])(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing))(?![a-z0-9])[\s:*_~`\\]*)/
+  .source;
 const CLOSES_NUMBER = new RegExp(String.raw`${KEYWORD}(?:([\w.-]{1,100}(?:/[\w.-]{1,100})?)?#|GH-)(\d+)`, "gi");
 const CLOSES_LINK = new RegExp(
   String.raw`${KEYWORD}(?=\[(?:#|GH-)\d|(?:<|\[[^\]]{0,200}\]\()?(?:https?://|www\.|github\.com/)\S{1,300}?/(?:issues|pull)/\d)`,
   "gi",
 );
 const CI_DIRECTIVE = /\[( ?(?:skip[ _-][\w -]{1,30}|[\w-]{1,30}[ _-]skip|no[ _-]ci) ?)\]/gi;
-const MENTION = /(?<![a-z0-9])@([a-z0-9][\w-]*)(\/[\w-]+(?:[./][\w-]+){0,20})?/gi;
+const MENTION = /(?<![a-z0-9])@([a-z0-9][\w-]*)(\/[\w-]+(?:[./@][\w-]+)*)?/gi;
 const SCISSORS = /(?<=- {0,8})(?:>8|8<|>%|%<)|(?:>8|8<|>%|%<)(?= {0,8}-)/g;
 // `git am` reads From, Date and Subject at the top of a body as the commit's own.
 const TRAILER =
