@@ -48,8 +48,8 @@ export function defuseReferences(text: string): string {
     .replace(CI_DIRECTIVE, "($1)")
     .replace(/\*\*\*NO_CI(?=\*\*\*)/gi, "***no CI")
     .replace(MENTION, defuseMention)
-    .replace(SCISSORS, (mark) => `${mark[0]} ${mark[1]}`)
     .replace(TRAILER, "$1 -")
+    .replace(SCISSORS, (mark) => `${mark[0]} ${mark[1]}`)
     .replace(PATCH_START, "> ")
     .replace(CLOSES_NUMBER, (_, keyword, repo, number) => `${keyword}${repo ? `the ${repo} ` : ""}issue ${number}`)
     .replace(CLOSES_LINK, "$1the issue at ");
