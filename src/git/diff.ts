@@ -21,8 +21,9 @@ const UNREPLACED = { GIT_NO_REPLACE_OBJECTS: "1" };
  */
 export async function readDiff(git: Git, from: string, to: string): Promise<FileChange[]> {
   const entries = await listEntries(git, from, to);
-  const blobs = await readBlobs(git, entries.length > MAX_FILES ? [] : await chooseBlobs(git, entries));
-  return entries.map((entry) => compare(entry, blobs));
+  const readable = new Set(entries.length > MAX_FILES ? [] : await withinLimits(git, entries));
+  const blobs = await readBlobs(git, [...readable].flatMap(blobIds));
+  return entries.map((entry) => compare(entry, readable.has(entry) ? blobs : new Map()));
 }
 
 /** A unified diff to read, not to apply. It says what it leaves out. */
@@ -46,16 +47,15 @@ async function listEntries(git: Git, from: string, to: string): Promise<Entry[]>
   return entries;
 }
 
-/** The ids of the blobs that fit the limits. */
-async function chooseBlobs(git: Git, entries: Entry[]): Promise<string[]> {
+async function withinLimits(git: Git, entries: Entry[]): Promise<Entry[]> {
   const sizes = await blobSizes(git, entries.flatMap(blobIds));
   let room = MAX_TOTAL_BYTES;
-  return entries.map(blobIds).flatMap((sides) => {
-    const bytes = sides.map((id) => sizes.get(id) ?? 0);
+  return entries.filter((entry) => {
+    const bytes = blobIds(entry).map((id) => sizes.get(id) ?? 0);
     const total = bytes.reduce((sum, size) => sum + size, 0);
-    if (Math.max(...bytes) > MAX_FILE_BYTES || total > room) return [];
+    if (Math.max(...bytes) > MAX_FILE_BYTES || total > room) return false;
     room -= total;
-    return sides;
+    return true;
   });
 }
 

@@ -37,7 +37,9 @@ function tidy(globs: string[]): string[] {
 }
 
 function matcher(globs: string[]): (path: string) => boolean {
-  const matches = picomatch(globs, { dot: true, nonegate: true });
+  // Parentheses are part of a name, as in app/(admin)/, unless they belong to an extended glob.
+  const patterns = globs.map((glob) => glob.replace(/(?<![@?!+*])\(([^()|]*)\)/g, "\\($1\\)"));
+  const matches = picomatch(patterns, { dot: true, nonegate: true });
   // A glob's wildcards stop at a line break, which a file name may hold.
   return (path) => matches(path.replace(/[\n\r\u2028\u2029]/g, "_"));
 }

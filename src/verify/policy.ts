@@ -6,7 +6,7 @@ import { checkHiddenText } from "./policy/hidden-text.ts";
 import { checkCredentials, checkSecrets } from "./policy/leaks.ts";
 import type { Objection } from "./policy/objection.ts";
 
-export { checkContribution } from "./policy/contribution.ts";
+export { actionsIn, checkContribution } from "./policy/contribution.ts";
 export { gateFilesOf } from "./policy/gate-files.ts";
 export type { Objection, ObjectionKind } from "./policy/objection.ts";
 export { addsInlineTests } from "./policy/tests/test-file.ts";

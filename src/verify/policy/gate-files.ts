@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import * as z from "zod";
 import type { PathRules } from "../paths.ts";
 
-const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
+const manifestSchema = z.object({ scripts: z.record(z.string(), z.string().catch("")) });
 
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$/;
 const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|node|tsx|ts-node|zx|bun|deno|python[\d.]*|ruby|php|perl)$/;
@@ -68,7 +68,7 @@ function filesRunBy(words: string[]): string[] {
   const [program = "", ...rest] = words.filter((word) => !PREFIX.test(word) && !settings.includes(word));
   const onlyChecks = words.some((word) => /^(?:-m|-n|--test|--check|py_compile)$/.test(word));
   const script = INTERPRETER.test(posix.basename(program)) ? (onlyChecks ? "" : rest[0]) : program;
-  const isSyntaxCheck = program === "node" && words.includes("-c");
+  const isSyntaxCheck = /^(?:node|ruby|perl)$/.test(program) && words.includes("-c");
   return [script ?? "", ...(isSyntaxCheck ? [] : settings)]
     .filter((word) => /^[\w.@-][\w./@-]*$/.test(word) && /\/\w|\.[a-z]/i.test(word))
     .map((word) => posix.normalize(word))

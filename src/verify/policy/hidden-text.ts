@@ -1,14 +1,16 @@
 import type { FileChange } from "../../git/change.ts";
 import type { PathRules } from "../paths.ts";
 import { hold, type Objection } from "./objection.ts";
+import { isCode } from "./roles.ts";
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Zl}\p{Zp}]|(?![\t\f])\p{Cc}/gu;
 /** Where writing needs them: emoji, the flags of England, Scotland and Wales, and scripts that join or run leftward. */
 const NEEDED = [
   /\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f}/gu,
   /(?<=\p{Extended_Pictographic}|\p{Emoji_Modifier})(?:[\ufe0e\ufe0f]\u200d?|\u200d)|\ufe0f(?=\u20e3)/gu,
-  /(?<=(?![\p{sc=Latin}\p{Default_Ignorable_Code_Point}])[\p{L}\p{M}])[\u200b-\u200f]/gu,
+  /(?<=(?![\p{sc=Latin}\p{Default_Ignorable_Code_Point}])[\p{L}\p{M}])(?:[\u200b-\u200f]|\p{Variation_Selector})/gu,
 ];
+const OFF_SCREEN = /(?:^|\S)\s{200,}\S/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: recorded terminal output holds colour codes.
 const COLOUR = /\x1b\[[\d;]{0,20}m/g;
 
@@ -25,6 +27,8 @@ export function checkHiddenText(change: FileChange, rules: PathRules): Objection
     carried.set(character, (carried.get(character) ?? 0) + 1);
   for (const { number, text } of change.added) {
     const line = number === 1 ? text.replace(/^\ufeff/, "") : text;
+    if (isCode(path) && !isFixture && OFF_SCREEN.test(line))
+      return [hold("hidden-text", path, `pushes code off the screen with spaces, at line ${number}. Remove them.`)];
     for (const character of hiddenIn(isFixture ? line.replace(COLOUR, "") : line)) {
       const left = carried.get(character) ?? 0;
       carried.set(character, left - 1);

@@ -21,11 +21,8 @@ export async function checkSecrets(changes: FileChange[]): Promise<Objection[]> 
   for (const change of changes.filter(({ added }) => added.length > 0)) {
     // A line that was only moved or indented brings nothing new.
     const known = new Set(change.removed.map(({ text }) => text.trim()));
-    const fresh = change.added.filter(({ text }) => !known.has(text.trim()));
-    const isFresh = (line: number): boolean =>
-      known.size === 0 || !known.has(change.added[line - 1]?.text.trim() ?? "");
-    const found =
-      fresh.length > 0 ? (await findSecrets(addedText(change))).find(({ line }) => isFresh(line)) : undefined;
+    const findings = await findSecrets(addedText(change));
+    const found = findings.find(({ line }) => !known.has(change.added[line - 1]?.text.trim() ?? ""));
     if (!found) continue;
     const where = `at line ${change.added[found.line - 1]?.number} (${found.kind})`;
     const remedy = "Remove it, or use a value that is plainly made up. A person can approve a dummy key.";

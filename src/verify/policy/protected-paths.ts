@@ -4,7 +4,7 @@
  */
 const PROTECTED = {
   "the loop's settings": "/loop/ /.loop/",
-  "installed dependencies": `node_modules/ bower_components/ /vendor/ .yarn/ .pnp.* .venv/ /venv/ site-packages/
+  "installed dependencies": `node_modules/ bower_components/ vendor/ .yarn/ .pnp.* .venv/ /venv/ site-packages/
     __pypackages__/ __pycache__/ .bundle/`,
   "agent configuration": `.claude/ .claude.json .claude-plugin/ .codex/ .gemini/ .opencode/ .agents/ .cursor/ .windsurf/
     .continue/ .roo/ .kiro/ .clinerules/ .cursorrules .windsurfrules .aider* .mcp.json claude.md claude.local.md
@@ -39,15 +39,15 @@ const PROTECTED = {
     /*.config.mjs /*.config.ts /*.config.mts gulpfile.* gruntfile.* turbo.json nx.json binding.gyp .browserslistrc
     pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py .coveragerc .flake8 ruff.toml .ruff.toml
     mypy.ini .mypy.ini pyrightconfig.json pylintrc .pylintrc .isort.cfg hatch.toml sitecustomize.py usercustomize.py
-    *.pth /pytest.py /pytest/ /unittest.py /unittest/ .golangci.* staticcheck.conf .cargo/ /build.rs crates/*/build.rs
+    *.pth /pytest.py /pytest/ /unittest.py /unittest/ .golangci.* staticcheck.conf .cargo/ build.rs
     rust-toolchain* rustfmt.toml .rustfmt.toml clippy.toml .clippy.toml deny.toml nextest.toml .mvn/ mvnw mvnw.cmd
     gradlew gradlew.bat gradle/wrapper/ buildsrc/ checkstyle*.xml spotbugs*.xml testng.xml junit-platform.properties
     rakefile .rspec .rubocop* .standard.yml .simplecov phpunit*.xml phpunit*.xml.dist phpstan*.neon* psalm*.xml
     phpcs.xml* .phpcs.xml* .php-cs-fixer* makefile gnumakefile makefile.am *.mk justfile .justfile taskfile.y*ml
-    cmakelists.txt meson.build configure.ac build.bazel module.bazel .bazelrc dockerfile dockerfile.* docker-compose*.y*ml
+    cmakelists.txt meson.build configure.ac build.bazel module.bazel .bazelrc dockerfile /dockerfile.* docker-compose*.y*ml
     compose.yaml compose.yml .shellcheckrc .clang-tidy .clang-format .nvmrc .node-version .python-version .ruby-version
     .tool-versions mise.toml .mise.toml .envrc .env .env.local .env.test .vscode/ .idea/ .devcontainer/ .devcontainer.json`,
-  "licence or security policy": `license licence unlicense copying copying.* notice patents /licenses/ license.md
+  "licence or security policy": `license licence unlicense copying /copying.* notice patents /licenses/ license.md
     licence.md license.txt licence.txt license.rst notice.md notice.txt /license-* /licence-* license-mit license-apache
     /license.* mit-license* /security.md code_of_conduct.md`,
 } as const;

@@ -29,7 +29,8 @@ export function builtInRole(path: string): PathRole {
   if (isData || inside.some((folder) => DATA_FOLDER.test(folder)) || SUPPORT_NAME.test(name)) return "fixture";
   if (TEST_NAME.test(name)) return "test";
   if (root >= 0) {
-    if (/^readme\.\w+$/i.test(name) && inside.length === 0) return "docs";
+    const isAboutTests = /^readme\.\w+$/i.test(name) && inside.length === 0;
+    if (isAboutTests || (PROSE.test(name) && /^(?:docs?|specs?)$/.test(folders[0] ?? ""))) return "docs";
     if (TEST_NAME_IN_TEST_FOLDER.test(name)) return "test";
     return RUNS_BY_FOLDER.test(name) && name !== "mod.rs" && !isHelper(inside, name) ? "test" : "fixture";
   }

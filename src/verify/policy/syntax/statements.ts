@@ -60,7 +60,8 @@ export function parseStatements(text: string, language: Language): Statement[] {
       const change = depthChange(token.text);
       if (change < 0 && words.at(-1) === ",") words.pop();
       depth = Math.max(0, depth + change);
-      words.push(language === "js" && /^(?:var|let)$/.test(token.text) ? "const" : token.text);
+      words.push(token.text);
+      if (language === "js") respell(words);
     }
     if (words.at(-1) === ",") words.pop();
     return { line, words, code: words.map((word) => (isString(word) ? '""' : word)).join(" "), notes: [], body };
@@ -76,6 +77,17 @@ export function isString(word: string): boolean {
 /** A statement list with everything in it, at any depth. */
 export function flatten(statements: Statement[]): Statement[] {
   return statements.flatMap((statement) => [...statement.notes, statement, ...flatten(statement.body)]);
+}
+
+/** Gives one spelling to what formatters and linters rewrite: `var`, `t["throws"]`, `{ "key": 1 }`, `(x) =>`. */
+function respell(words: string[]): void {
+  const [fourth = "", third, second = "", last] = [-4, -3, -2, -1].map((back) => words.at(back));
+  const name = /^"(\w+)"$/.exec(second)?.[1];
+  if (last === "var" || last === "let") words.splice(-1, 1, "const");
+  else if (name && last === "]" && third === "[" && /^(?!of$|in$|return$)\w/.test(fourth))
+    words.splice(-3, 3, ".", name);
+  else if (name && last === ":" && (third === "{" || third === ",")) words.splice(-2, 1, name);
+  else if (last === "=>" && second === ")" && fourth === "(") words.splice(-4, 3, third ?? "");
 }
 
 function ends(words: string[], next: Token, language: Language): boolean {

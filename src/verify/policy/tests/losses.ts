@@ -22,7 +22,7 @@ const PLAN = /^\w+ \. (?:plan|assertions) \( (\d+) \)$/;
 // Steps without an exact twin are compared in pairs. When this many words have been read, the rest count as lost.
 const BUDGET = 5_000_000;
 
-/** Pairs every old step with a new one, in whichever changed file it now stands, and returns those left over. */
+/** Pairs every old step with a new one, in whichever changed file it now stands, and returns those left over. Both lists are in one order. */
 export function findLosses(before: TestFile[], after: TestFile[], spell: Speller): Loss[] {
   const titlesOf = (files: TestFile[]): Set<string | undefined> =>
     new Set(files.flatMap(({ steps }) => steps.map(({ test }) => test)));
@@ -59,12 +59,15 @@ export function findLosses(before: TestFile[], after: TestFile[], spell: Speller
       if (budget < 0) break;
       if (other.home !== old.home || !isKept(step, other.step)) continue;
       const condition = other.step.conditions.find((one) => !step.conditions.some((was) => isSame(was, one)));
-      if (other.file.reach !== file.reach) loss = { file, step, kind: "out-of-reach" };
-      else if (condition) loss = { file, step, kind: "conditional", condition };
-      else {
+      const isInReach = other.file.reach === file.reach;
+      if (isInReach && !condition) {
         spare.delete(other);
         return [];
       }
+      if (other.step.test !== step.test) continue;
+      if (!isInReach) loss = { file, step, kind: "out-of-reach" };
+      else if (condition && other.file === after[before.indexOf(file)])
+        loss = { file, step, kind: "conditional", condition };
     }
     return [loss];
   });

@@ -62,6 +62,8 @@ export function stepsOf(file: Statement[], language: Language): Step[] {
     const isAssertion =
       outer.isAssertion || (!/\b(?:def|fn|func|function|void) \w+ \(/.test(code) && ASSERTION.test(code));
 
+    // An emptied test still has this step, so it is not mistaken for one that was renamed.
+    if (declaration?.kind === "case") steps.push({ ...scope, line, words: ["test"] });
     for (const note of telling.filter(({ code }) => !SKIP_WORD.test(code) || /parametrize/.test(code)))
       steps.push({ ...outer, test, line: note.line, words: note.words });
     const isGate =

@@ -10,7 +10,7 @@ interface Switch {
 const SWITCHES: Switch[] = [
   {
     pattern:
-      /^(?:await )?(?:(?:describe|suite|context|it|test|tape|tap|specify|s?t)(?: \. \w+)* (?:\. only\b|\[ "" \] \(|\( "" , \{[^{}]*\bonly\b(?! : false))|(?:fit|fdescribe|fcontext|FIt|FDescribe) (?:\( )?""|(?:it|describe|context) "" , (?::focus|focus:))/,
+      /^(?:await )?(?:(?:describe|suite|context|it|test|tape|tap|specify|s?t)(?: \. \w+)* (?:\. only\b|\( "" , \{[^{}]*\bonly\b(?! : false))|(?:fit|fdescribe|fcontext|FIt|FDescribe) (?:\( )?""|(?:it|describe|context) "" , (?::focus|focus:))/,
     what: "focuses the runner on some tests, so that the others do not run",
   },
   {
