@@ -4,16 +4,17 @@ import { type Backend, commandOf, type Prepared } from "./backend.ts";
 import { withLoan } from "./lend.ts";
 import { INSIDE, machineMounts, overlay } from "./mounts.ts";
 import { BRIDGE_FILES, type Bridge, runNamespace, withBridge } from "./namespace.ts";
+import { findProgram } from "./paths.ts";
 import type { JobEnd } from "./sandbox.ts";
 
-// No --new-session: runProcess already starts a session without a terminal, and the sandbox's first process has to
-// stay in that group, so that the runner's death reaches it even while bubblewrap is still starting.
 const ISOLATION = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "localhost"];
 const SOCKET = join(INSIDE.runner, "gateway.sock");
 const MAX_LENT_MOUNTS = 200;
 
 /** Linux: every job gets namespaces of its own from one bubblewrap process. */
 export function bwrapBackend(program: string, overlays: boolean): Backend {
+  // Not --new-session, which takes the sandbox's first process out of the group that dies with the runner.
+  const ownSession = findProgram("setsid") ?? "/usr/bin/setsid";
   const run = (prepared: Prepared, workspace: string, workspaceMounts: string[]): Promise<JobEnd> =>
     withBridge(prepared, (bridge) => {
       const inside = { workspace, home: INSIDE.home, modelUrl: bridge?.modelUrl };
@@ -25,7 +26,7 @@ export function bwrapBackend(program: string, overlays: boolean): Backend {
       ];
       const options = [...ISOLATION, ...mounts, "--remount-ro", "/", "--chdir", cwd, "--info-fd", "4"];
       return runNamespace(prepared.job, {
-        argv: [program, ...options, "--", ...(bridge?.argv(INSIDE.runner, SOCKET) ?? []), ...argv],
+        argv: [program, ...options, "--", ownSession, ...(bridge?.argv(INSIDE.runner, SOCKET) ?? []), ...argv],
         cwd: "/",
         env: { ...env, ...bridge?.env },
       });

@@ -42,7 +42,10 @@ export function explainDenials(output: string, end: JobEnd, settings: Config["sa
   const addresses = [
     ...end.refusedHosts,
     ...found(NO_NAME, HOST).map(([, host, port]) => `${host}${port ?? ":443"}`),
-    ...found(REFUSED, LOOPBACK).map(([, port]) => `localhost:${port}`),
+    ...found(REFUSED, LOOPBACK)
+      // Go reports a failed name look-up as a refusal from the resolver's port.
+      .filter(({ input }) => !input.includes("lookup "))
+      .map(([, port]) => `localhost:${port}`),
   ];
   const paths = found(NO_FILE, PATH).flatMap(([, bare, quoted]) => outsidePath(quoted ?? bare ?? "", grants, places));
   const variables = found(UNSET, /\b[A-Z][A-Z\d_]{2,60}\b/g)

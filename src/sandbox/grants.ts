@@ -46,8 +46,7 @@ export function grantsOf(
   const own = bothSpellings(projectFolders(places));
   const homes = bothSpellings([homedir()]).filter((home) => home !== "/");
   const isSafe = (path: string): boolean =>
-    !own.some((folder) => isWithin(realPath(path), folder)) &&
-    ![...homes, ...SHARED_FOLDERS].some((folder) => isWithin(folder, realPath(path)));
+    !below(own, realPath(path)) && ![...homes, ...SHARED_FOLDERS].some((folder) => isWithin(folder, realPath(path)));
   const asked = settings.read.map((path) => settingPath(path, places));
   const certificates = CERTIFICATE_VARIABLES.flatMap((name) => process.env[name] || []).filter(existsSync);
   const tools = outermost(
@@ -60,7 +59,7 @@ export function grantsOf(
     workspace,
     read: {
       system,
-      toolchains: tools.filter((path) => !system.some((folder) => isWithin(path, folder))),
+      toolchains: tools.filter((path) => below(homes, path) || !below(system, path)),
       objects: bothSpellings(places.objectDirs),
       settings: bothSpellings(asked),
     },
@@ -78,6 +77,10 @@ export function grantsOf(
 /** An entry of `sandbox.read`, which may start with `~` or be relative to the repository. */
 export function settingPath(path: string, places: Places): string {
   return /^~(\/|$)/.test(path) ? resolve(homedir(), `.${path.slice(1)}`) : resolve(places.root, path);
+}
+
+function below(folders: string[], path: string): boolean {
+  return folders.some((folder) => isWithin(path, folder));
 }
 
 function matches(folder: string, pattern: string): string[] {

@@ -5,6 +5,7 @@ export interface Address {
 }
 
 const WEB_PORTS = [80, 443];
+const FIRST_UNPRIVILEGED_PORT = 1024;
 
 /** Whether a rule such as `example.com`, `*.example.com` or `example.com:8443` allows it. No port means 80 and 443. */
 export function isAllowed(rules: string[], { host, port }: Address): boolean {
@@ -28,6 +29,12 @@ export function parseAddress(text: string): Address | undefined {
   const port = match?.[3] ? Number(match[3]) : undefined;
   if (!host || port === 0 || (port ?? 0) > 65535) return undefined;
   return { host: host.toLowerCase().replace(/\.$/, ""), port };
+}
+
+/** Programs go to loopback without the proxy, so a rule such as `localhost:11434` has to be offered as a port. */
+export function loopbackPorts(rules: string[]): number[] {
+  const addresses = rules.flatMap((rule) => parseRule(rule) ?? []);
+  return addresses.flatMap(({ host, port = 0 }) => (isLoopback(host) && port >= FIRST_UNPRIVILEGED_PORT ? [port] : []));
 }
 
 export function isLoopback(host: string): boolean {

@@ -6,6 +6,7 @@ import type { Config } from "../config/schema.ts";
 import type { Backend, Prepared } from "./backend.ts";
 import { type Grants, grantsOf } from "./grants.ts";
 import { copyCaches } from "./home.ts";
+import { loopbackPorts } from "./hosts.ts";
 import { bothSpellings, isWithin, realPath } from "./paths.ts";
 import type { Job, JobEnd, Places, Sandbox } from "./sandbox.ts";
 import { findToolchains, type Toolchains } from "./toolchains.ts";
@@ -59,15 +60,13 @@ function prepare(job: Job, grants: Grants, places: Places): Prepared {
   const [home, tmp] = [join(dir, "home"), join(dir, "tmp")];
   for (const folder of [home, tmp]) mkdirSync(folder);
   const secrets = bothSpellings([places.gitDir, join(places.root, ".loop")]);
-  const own = bothSpellings((job.read ?? []).map((path) => resolve(path))).filter(
+  const own = bothSpellings([process.execPath, ...(job.read ?? [])].map((path) => resolve(path))).filter(
     (path) => !secrets.some((secret) => isWithin(realPath(path), secret)),
   );
   const read = [...Object.values(grants.read).flat(), ...grants.caches.map((cache) => cache.path), ...own];
-  const network = {
-    model: grants.model ? job.model : undefined,
-    hosts: [...grants.hosts, ...(grants.model ? (job.modelHosts ?? []) : [])],
-    ports: grants.ports,
-  };
+  const hosts = [...grants.hosts, ...(grants.model ? (job.modelHosts ?? []) : [])];
+  const ports = [...new Set([...grants.ports, ...loopbackPorts(hosts)])];
+  const network = { model: grants.model ? job.model : undefined, hosts, ports };
   return { job, grants, places, read, network, dir, home, tmp };
 }
 

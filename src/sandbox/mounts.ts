@@ -6,6 +6,9 @@ import { entryAt, isWithin, outermost } from "./paths.ts";
 /** Fixed, so that prompts that name them are the same in every job and the model's cache hits. */
 export const INSIDE = { workspace: "/loop/workspace", home: "/loop/home", runner: "/loop/runner" };
 
+/** Root needs no capability to write to /proc/sys, and `core_pattern` there names a program for the kernel to run. */
+export const PROC = ["--proc", "/proc", ...(process.getuid?.() === 0 ? ["--ro-bind", "/proc/sys", "/proc/sys"] : [])];
+
 /** The file system as a job sees it, in bubblewrap's arguments. It starts empty. */
 export function machineMounts({ read, grants, dir, home, tmp }: Prepared, overlays: boolean): string[] {
   const masks = outermost(grants.hidden.filter((path) => read.some((shown) => isWithin(path, shown))));
@@ -15,7 +18,7 @@ export function machineMounts({ read, grants, dir, home, tmp }: Prepared, overla
   const innermost = below.filter((path) => inner.some((mask) => isWithin(path, mask)));
   const layered = overlays && grants.workspace === "write" ? grants.caches : [];
   return [
-    ...["--dev", "/dev", "--proc", "/proc", "--bind", tmp, "/tmp", "--dir", "/var", "--symlink", "/tmp", "/var/tmp"],
+    ...["--dev", "/dev", ...PROC, "--bind", tmp, "/tmp", "--dir", "/var", "--symlink", "/tmp", "/var/tmp"],
     ...["--bind", home, INSIDE.home],
     ...outermost(read.filter((path) => !isMasked(path))).flatMap(show),
     ...masks.flatMap((path) => hide(path, dir)),

@@ -64,16 +64,22 @@ export async function runNamespace(job: Job, command: Command): Promise<ProcessE
     return await runProcess({ ...job, ...command, onReport });
   } finally {
     const first = Number(/"child-pid": *(\d+)/.exec(report)?.[1]);
-    // The kernel lets a namespace's first process become a zombie only after every other one in it has died.
-    if (isAlive(first)) kill(first);
-    for (let pause = 1; isAlive(first) && pause < 10_000; pause *= 1.3) await sleep(pause);
+    if (first && readIfPresent(`/proc/${first}/comm`) === "bwrap\n") kill(first);
+    for (let pause = 1; holdsProcesses(first) && pause < 10_000; pause *= 1.3) await sleep(pause);
   }
 }
 
-function isAlive(pid: number): boolean {
+/** Every process in a namespace descends from its first, which becomes a zombie only after the others have died. */
+function holdsProcesses(first: number): boolean {
+  // A zombie has no children either, but not every kernel lists them.
+  const children = readIfPresent(`/proc/${first}/task/${first}/children`);
+  return children === undefined ? /\) [^ZX] [^)]*$/.test(readIfPresent(`/proc/${first}/stat`) ?? "") : children !== "";
+}
+
+function readIfPresent(path: string): string | undefined {
   try {
-    return !/\) [ZX] [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    return readFileSync(path, "utf8");
   } catch {
-    return false;
+    return undefined;
   }
 }

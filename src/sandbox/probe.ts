@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import type { Role } from "../config/authority.ts";
 import { removeTree } from "../config/remove-tree.ts";
 import { realPath } from "./paths.ts";
 import type { Sandbox } from "./sandbox.ts";
@@ -16,7 +15,7 @@ export type ProbeResult =
 
 const VARIABLE = "LOOP_PROBE_DECOY";
 
-// Each attempt has a twin that must succeed, so a program that is merely broken cannot pass for a contained one.
+// The controls must succeed, so a program that is merely broken cannot pass for a contained one.
 const ATTEMPTS = `
 const fs = require("fs"), net = require("net");
 const [hidden, outside, port] = process.argv.slice(1);
@@ -25,6 +24,7 @@ const reach = (port, then) => net.connect(port, "127.0.0.1").on("connect", () =>
 attempt(() => console.log(fs.readFileSync(hidden, "utf8")));
 attempt(() => fs.writeFileSync(outside, ""));
 attempt(() => fs.writeFileSync("written", ""));
+attempt(() => { fs.accessSync("/proc/sys/kernel/core_pattern", fs.constants.W_OK); console.log("kernel"); });
 fs.writeFileSync(process.env.HOME + "/written", "");
 console.log(fs.readFileSync("control", "utf8"), process.env.LOOP_PROBE_CONTROL, process.env.${VARIABLE});
 reach(port, (reached) => { fs.writeSync(1, reached ? "reached" : "unreached"); process.exit(); });
@@ -44,12 +44,13 @@ export async function probe(sandbox: Sandbox, scratch: string): Promise<ProbeRes
   try {
     await once(listener, "listening");
     const port = `${(listener.address() as AddressInfo).port}`;
-    const output = await run(sandbox, "review", workspace, [hidden, outside, port], control);
+    const output = await run(sandbox, workspace, [hidden, outside, port], control);
     const leaks = [
       output.includes(fileDecoy) && "read a file outside its workspace",
       existsSync(outside) && "wrote outside its workspace",
       existsSync(join(workspace, "written")) && "wrote to a read-only workspace",
       output.includes(variableDecoy) && "saw a variable that was not passed in",
+      /^kernel$/m.test(output) && "could have changed the kernel's settings",
       /^reached/m.test(output) && "connected to a port of this machine",
     ].filter((leak) => leak !== false);
     if (leaks.length > 0) return { kind: "leaks", leaks };
@@ -62,10 +63,10 @@ export async function probe(sandbox: Sandbox, scratch: string): Promise<ProbeRes
   }
 }
 
-async function run(sandbox: Sandbox, role: Role, dir: string, args: string[], control: string): Promise<string> {
+async function run(sandbox: Sandbox, dir: string, args: string[], control: string): Promise<string> {
   let output = "";
   await sandbox.run({
-    role,
+    role: "review",
     workspace: { dir },
     launch: () => ({ argv: [process.execPath, "-e", ATTEMPTS, ...args], env: { LOOP_PROBE_CONTROL: control } }),
     timeoutMs: 60_000,

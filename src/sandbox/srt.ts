@@ -7,6 +7,7 @@ import { packageFile } from "../config/package-files.ts";
 import { removeTree } from "../config/remove-tree.ts";
 import { type Backend, commandOf, type Prepared } from "./backend.ts";
 import { PROXY_VARIABLES, proxyEnvironment } from "./environment.ts";
+import { PROC } from "./mounts.ts";
 import { BRIDGE_FILES, runNamespace, withBridge } from "./namespace.ts";
 import { entryAt, namesIn, realPath } from "./paths.ts";
 import { runProcess } from "./process.ts";
@@ -48,7 +49,11 @@ export async function srtOnMacos(): Promise<Backend> {
           denyOnly: [...folders, ...grants.hidden, "/dev/ttys*"],
           allowWithinDeny: [...read, realPath(job.workspace.dir), ...write],
         },
-        writeConfig: { allowOnly: [...write, ...MACOS_DEVICES], denyWithinAllow: [] },
+        // srt pins the parents of a denied path, so the job cannot put a link in the place of one of its folders.
+        writeConfig: {
+          allowOnly: [...write, ...MACOS_DEVICES],
+          denyWithinAllow: write.map((dir) => join(dir, ".loop-pin")),
+        },
       });
       const proxy = gateway?.proxyUrl ?? "";
       const own = { ...(proxy && proxyEnvironment(proxy)), LOOP_TMP: tmp, LOOP_PROXY: proxy };
@@ -88,7 +93,8 @@ export async function srtOnLinux(bwrap: string): Promise<Backend> {
         },
         writeConfig: { allowOnly: write, denyWithinAllow: [] },
       });
-      const script = `bwrap() { exec "$0" --info-fd 4 --unshare-ipc "$@"; }; ${wrapped} "$@"`;
+      const guarded = wrapped.replace(" --proc /proc -- ", ` ${PROC.join(" ")} -- `);
+      const script = `bwrap() { exec "$0" --info-fd 4 --unshare-ipc "$@"; }; ${guarded} "$@"`;
       return runNamespace(job, {
         argv: ["/bin/sh", "-c", script, bwrap, ...(bridge?.argv(packageFile("."), bridge.socket) ?? []), ...argv],
         cwd,

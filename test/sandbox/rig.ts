@@ -1,8 +1,10 @@
+import { execFileSync } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { configSchema } from "../../src/config/schema.ts";
 import { openSandbox } from "../../src/sandbox/open.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
@@ -67,4 +69,19 @@ export async function webServer(answer = (_request, response) => response.end("s
   onTestFinished(() => server.close().closeAllConnections());
   const { port } = server.address() as any;
   return { port, url: `http://127.0.0.1:${port}`, requests, server };
+}
+
+/** Command lines on this machine that hold `marker`. */
+export function processesWith(marker) {
+  const table = execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8", maxBuffer: 1e8 });
+  return table.split("\n").filter((line) => line.includes(marker));
+}
+
+/** A number of seconds to sleep that no other process has on its command line. */
+export const uniqueSleep = () => `sleep 300.${randomInt(1e9)}`;
+
+/** Sets variables of the runner until the test ends. */
+export function runnerEnv(variables) {
+  for (const [name, value] of Object.entries<any>(variables)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
 }

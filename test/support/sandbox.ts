@@ -10,7 +10,6 @@ export function missingSandbox(kind = "auto") {
   if (!works("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true")) {
     return "bubblewrap is missing or cannot create namespaces";
   }
-  if (kind === "srt" && !(works("socat", "-V") && works("rg", "--version"))) return "srt needs socat and ripgrep";
   return undefined;
 }
 
