@@ -109,6 +109,7 @@ export function addRoutes(github) {
     return { status: 201, body: pullJson(github.addPull({ ...body, head, author: login })) };
   });
 
+  github.route("GET R/branches/:name", { body: { protection: { enabled: false } } });
   const isAdmin = (login) => github.roles[login] === "admin";
   const rulesetOf = ({ id }) => github.rulesets.find((ruleset) => ruleset.id === Number(id));
   github.route("GET R/rulesets", () => ({

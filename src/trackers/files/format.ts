@@ -40,7 +40,8 @@ export function parseIssueFile(source: string, file: string): IssueFile {
       `${file}:${firstLine - 1}: the front matter does not end within ${MAX_FRONT_MATTER} characters. Close it with a line "---".`,
     );
   }
-  const { yaml, title } = takeTypedTitle(source.slice(yamlStart, yamlStart + closing.index));
+  // Text pasted from a web page has no-break spaces, which YAML does not count as spaces.
+  const { yaml, title } = takeTypedTitle(source.slice(yamlStart, yamlStart + closing.index).replaceAll("\u00A0", " "));
   const fields = parseYaml(yaml, frontMatter, { file, firstLine });
   return {
     ...fields,

@@ -17,6 +17,9 @@ export interface Location {
   push?: { remote: string; repo?: RepoName };
 }
 
+/** Neither the settings nor a remote names a repository on GitHub. */
+export class NotOnGitHub extends LoopError {}
+
 interface Remote extends RepoName {
   remote: string;
   host: string;
@@ -86,8 +89,8 @@ async function firstOnGitHub(remotes: Remote[]): Promise<Remote | undefined> {
   return undefined;
 }
 
-function notFound(remote: Remote | undefined): LoopError {
-  return new LoopError(
+function notFound(remote: Remote | undefined): NotOnGitHub {
+  return new NotOnGitHub(
     remote
       ? `The remote "${remote.remote}" is on ${remote.host}, which is not known to be GitHub. In loop/config.yaml, set tracker.apiUrl: ${apiUrlOf(remote.host)} for GitHub Enterprise, tracker.repo: ${remote.owner}/${remote.name} for an SSH alias of github.com, or tracker.kind: files.`
       : "This repository has no GitHub remote. In loop/config.yaml, set tracker.repo: owner/name, or tracker.kind: files.",

@@ -44,7 +44,7 @@ test.each([
 
 test("reads a file as Windows saves it, and keeps its line ends", async () => {
   const clean = issue("title: A\nlabels: [bug, ui]\nmaintainer: true");
-  const typed = "\uFEFF\r\n--- \r\nTitle: A \r\nLabels: Bug, UI\r\nMaintainer: Yes\r\n--- \r\n\r\nBody";
+  const typed = "\uFEFF\r\n--- \r\nTitle:\u00A0A \r\nLabels: Bug, UI\r\nMaintainer: Yes\r\n--- \r\n\r\nBody";
   const { tracker, text } = folder({ "1.md": clean, "2.md": typed });
   expect(await tracker.read(2)).toEqual({ ...(await tracker.read(1)), number: 2 });
   await tracker.setLabel(2, "loop:queued");
