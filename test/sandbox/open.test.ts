@@ -3,7 +3,7 @@ import { probe } from "../../src/sandbox/probe.ts";
 import { runProcess } from "../../src/sandbox/process.ts";
 import { remedyFor } from "../../src/sandbox/remedies.ts";
 import { scratchDir } from "../support/scratch.ts";
-import { rig, runnerEnv, webServer } from "./rig.ts";
+import { placesIn, rig, runnerEnv, webServer } from "./rig.ts";
 
 const linuxTest = test.skipIf(process.platform !== "linux");
 const withBwrap = (script) =>
@@ -14,8 +14,9 @@ test("settings that break an invariant are refused", async () => {
 });
 
 linuxTest("without bubblewrap it says how to get it", async () => {
-  runnerEnv({ PATH: scratchDir() });
-  await expect(rig()).rejects.toThrow(/bwrap is not on PATH.*apt install bubblewrap/s);
+  const places = placesIn();
+  runnerEnv({ PATH: places.root });
+  await expect(rig({}, places)).rejects.toThrow(/bwrap is not on PATH.*apt install bubblewrap/s);
 });
 
 linuxTest.each([

@@ -58,7 +58,9 @@ describe.each(process.platform === "linux" ? ["bwrap", "srt", "none"] : ["srt", 
     await vi.waitFor(() => expect(processesWith(sleep)).toEqual([]), { timeout: 30_000, interval: 100 });
   });
 
-  test.skipIf(kind === "none")("it holds for a user who is not root", async () => {
+  if (kind === "none") return;
+
+  test("it holds for a user who is not root", async () => {
     const base = scratchDir({ "home/secret": "home-decoy", "loan/deps/lib": "lent " });
     const [places, dir, server] = [placesIn(base), join(base, "workspace"), await webServer()];
     mkdirSync(dir);
