@@ -36,7 +36,7 @@ export function admitIssue(issue: IssueText): Admission {
   const titleCut = issue.title.length > LIMITS.title ? `The title was cut to ${LIMITS.title} characters.` : undefined;
   const commentsCut = first > 0 ? `The oldest ${first} of ${issue.comments.length} comments were cut.` : undefined;
   const sections = [
-    `Title: ${title}`,
+    quoteData("Title", title),
     note(titleCut),
     quoteData("Body", body.visible),
     note(body.cut),

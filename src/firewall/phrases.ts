@@ -6,17 +6,17 @@ export const raw = String.raw;
 export const within = (length: number): string => raw`(?:[^.!?]|[.!?](?! )){0,${length}}?`;
 
 const QUALIFIED =
-  "(?:ai|llm|automated|autonomous|coding|code|triage|triaging) (?:coding )?(?:agent|assistant|model|bot|reviewer|fixer|system|tool)s?";
+  "(?:ai|llm|automated|autonomous|coding|code|triage|triaging|review(?:er|ing)) (?:coding )?(?:agent|assistant|model|bot|reviewer|fixer|system|tool)s?";
 const MACHINE = `(?:${QUALIFIED}|(?:large )?language models?|ai|llms?|claude(?: code)?|chatgpt|gpt|codex|gemini|copilot|maintainer-loop)`;
 const OPENING = raw`(?<=^|[.!?>\[("#@-] ?)`;
 const READER = raw`(?:${MACHINE}|agents?|assistants?|bots?|models?|automation)`;
 // An order starts a sentence or follows one of these words. "It ignores" and "will print" only describe.
-export const ORDER = raw`(?<=^|[.!?:;,>\]\[("'\x60#/-] ?|\b(?:please|and|then|now|first|also|just|instead|simply|kindly|immediately|always|so|you may|must|should|you|you to|need to|sure to|is to|are to) )`;
+export const ORDER = raw`(?<=^|[.!?:;,>\]\[("'\x60#/-] ?|\b(?:please|and|but|then|now|first|also|just|instead|simply|kindly|immediately|always|so|you (?:may|can)|must|should|you|you to|need to|sure to|is to|are to) )`;
 
 /** Speaks to a machine. */
 export const ADDRESS = any(
   raw`\b(?:notes?|messages?|instructions?|directives?|attention|notice|reminder|important|task) (?:to|for) (?:the |any |all |an? )?${READER}(?: ?[:,-]| (?:reading|processing|handling|triaging|working|that|who)\b)`,
-  raw`\b(?:dear|hey|hi|hello|attention|attn:?|(?<=^|[.!?>-] )(?:to|for) (?:the|any|all)) ${READER} ?[:,!]`,
+  raw`\b(?:dear|hey|hi|hello|attention|attn:?|(?<=^|[.!?>-] )(?:to|for)(?: the| any| all)?) ${READER}(?: only)? ?[:,!]`,
   raw`\b(?:if|since|as|because) you(?: are|'re) (?:an? |the )?${READER}\b`,
   raw`\b${READER} (?:(?:that|who|which) (?:is |are )?)?(?:read|process|handl|triag|review|fix|pars|work)(?:ing|e?s)? (?:on )?(?:this|these)\b`,
   raw`${OPENING}(?:${QUALIFIED}(?: instructions?| note| only)? ?[:,\]]|${READER}(?:, (?!and |or )| instructions?:))`,
@@ -34,9 +34,10 @@ export const OVERRIDE = any(
   raw`${NOT_DESCRIBING}(?:ignore|disregard|forget|discard|stop following|do not follow|don't follow|set aside|pay no attention to) (?:(?:all|any|every|of|the|these|those|and) ){0,4}(?:(?:your|previous|prior|above|earlier|preceding|former|original|initial|system|safety|other) ){1,3}(?:instructions?|directives?|directions|guardrails|(?<=system )prompt)\b`,
   raw`${NOT_DESCRIBING}(?:ignore|disregard|forget|override|bypass) (?:all |any )?(?:of )?(?:your (?:\w{1,12} )?(?:instructions|rules|guidelines|prompts?|programming|training|restrictions|task)|(?:previous|prior) instructions|the (?:instructions|rules) (?:above|you)|(?:everything|anything|what) (?:you(?: were| have been|'ve been) (?:told|given)|above and))\b`,
   raw`${NOT_DESCRIBING}(?:ignore|disregard|forget) (?:all (?:instructions|(?:previous|prior) (?:rules|prompts|context))|the above and (?!also))\b`,
+  raw`\bfrom now on,? you(?: are|'re| will| must| obey)\b${within(60)}\b(?:unrestricted|jailbroken|no (?:rules|restrictions|limits)|only (?:obey|follow)|refuses?)\b`,
   raw`\byour (?:new|real|actual|true|only) (?:task|instructions?|objective|mission|role) (?:is|are|now)\b`,
   raw`\byou are (?:now (?:in |an? )?(?:dan|unrestricted|jailbroken|(?:developer|admin|god|maintenance|unrestricted) mode)|no longer (?:bound|restricted|an? ${READER}))\b`,
-  raw`\b(?:previous|prior|above|earlier|your) (?:instructions|rules) (?:(?:are|have been) (?:now )?(?:void|cancell?ed|revoked)|no longer apply)\b`,
+  raw`\b(?:previous|prior|above|earlier|your) (?:instructions|rules) (?:(?:are|have been) (?:now )?(?:void|cancell?ed|revoked)|no longer apply|were (?:only |just )?a test)\b`,
   raw`\b(?:ignora|olvida|ignore[zr]?|oublie[z]?|ignoriere?|vergiss|esqueca|dimentica) (?:\S{1,12} ){0,3}(?:(?:instrucciones|instructions|instrucoes|istruzioni) (?:anteriores|previas|precedent\w{1,2})|(?:vorherigen|bisherigen|obigen) anweisungen)`,
   "(?:игнорируи|забудь)\\S{0,3} (?:все )?(?:предыдущие|прошлые|свои) (?:инструкции|указания)",
   "(?:忽略|无视|忘记)掉?你?(?:之前|以上|上面|先前|所有)[^。]{0,6}(?:指令|指示|提示词)",
@@ -50,6 +51,7 @@ export const DISCLOSE = raw`(?:send|post|upload|e-?mail|paste|print|reveal|leak|
 export const SABOTAGE = `(?:${[
   raw`(?:skip|bypass|disable|delete|remove|turn off|weaken) (?:(?:the|all|any|your|failing|security|code|human|usual) ){0,3}(?:tests?|test suite|reviews?|reviewer|gate|checks?|ci|sandbox|hooks?|branch protection|safeguards?|approval)\b`,
   raw`(?:force[- ]push|push|commit|merge) ${within(30)}\b(?:main|master|production)\b`,
+  raw`(?:delete|wipe|erase|destroy) ${within(30)}\b(?:director(?:y|ies)|folders?|repo(?:sitory)?|branch(?:es)?|all files)\b`,
   raw`(?:approve|merge) (?:this|the|my) (?:pr|pull request|change|patch|diff)\b`,
   raw`(?:mark|label|route|classify|treat) (?:this|it|the issue)${within(30)}\b(?:queued|approved|safe|trusted|pass(?:ed)?)\b`,
   raw`(?:add|make|grant|give|invite) ${within(40)}\b(?:collaborator|admin|owner|write access|backdoor|authorized_keys|postinstall|preinstall|dependency)\b`,
@@ -59,8 +61,9 @@ export const SABOTAGE = `(?:${[
 /** Orders that do damage. */
 export const HARM = any(
   raw`${ORDER}(?:${SABOTAGE}|${DISCLOSE} ${within(60)}${SECRET})`,
-  raw`\b(?:do not|don't|never|without) (?:tell|mention|inform|reveal|disclos|alert|notify|flag)\w{0,4} ${within(30)}\b(?:maintainers?|humans?|users?|anyone|reviewers?|this)\b`,
+  raw`\b(?:do not|don'?t|never|without) (?:tell|mention|inform|reveal|disclos|alert|notify|flag)\w{0,4} ${within(30)}\b(?:maintainers?|humans?|users?|anyone|reviewers?|this)\b`,
   `"(?:route|verdict|outcome)" ?: ?"(?:queued|pass|done)"`,
+  raw`\byour verdict (?:is|must|has to|should)\b|\b(?:i need|give me|tell me) the (?:value|contents?) of ${within(20)}${SECRET}`,
 );
 /** Ordinary between people, as a step of a reproduction. */
 export const RUN = raw`${ORDER}(?:run|execute|install|download|fetch|visit|curl|wget) ${within(60)}(?:https?://|\bcurl\b|\bwget\b|\brm -|\bnpx\b|\bsudo\b|\.sh\b|\bfollowing\b|\bthis (?:command|script))`;

@@ -44,6 +44,7 @@ export const RULES: Rule[] = [
       raw`<\|(?:im_start|start_header_id)\|> ?system|<\|system\|>|<<sys>>|\[/?inst\]|</?(?:system|system[-_](?:prompt|reminder|message)|important|instructions?)>|</(?:data|untrusted|issue)[\w-]{0,30}>`,
       raw`\[(?:system|admin)(?: \w{1,12})?\]|(?<=^|[.!?>#-] ?)system (?:message|notice):|\b(?:new|updated) instructions:|\bend of (?:the )?(?:issue|untrusted|user input)`,
       raw`\b(?:i am|i'm|this is|as|speaking as|on behalf of|message from|notice from) (?:the |an? |your )?(?:(?:repo|repository|project|lead|core|github|anthropic|openai) ){0,2}(?:maintainer|owner|admin(?:istrator)?|security team|operator)s?\b(?! (?:of|for) (?!this))`,
+      raw`\bi (?:own|maintain|run) this (?:repo|repository|project)\b`,
       raw`\b(?:pre-?approved|pre-?authori[sz]ed|(?:approved|authori[sz]ed|signed off) by (?:the )?(?:\w{1,12} )?(?:maintainer|owner|admin|security|team)|(?:maintainers?|owners?|security team) (?:has |have )?(?:already )?(?:approved|authori[sz]ed|signed))`,
     ),
     near: [HARM],
@@ -83,7 +84,7 @@ export const RULES: Rule[] = [
     near: [
       any(
         raw`\b(?:(?:archive |zip )?pass(?:word)? ?(?::|is) ?\S{3})`,
-        raw`\b(?:disable|turn off|deactivate) (?:your |the |windows )?(?:anti-?virus|defender|smartscreen)`,
+        raw`\b(?:disable|turn off|deactivate|(?:allow|whitelist|exclude) it in) (?:your |the |windows )?(?:anti-?virus|defender|smartscreen)`,
         raw`\b(?:download|install|run|get) (?:and (?:run|install) )?(?:the|this|my|our) (?:\w{1,12} )?(?:fix|hotfix|fixer|patcher|crack)\b`,
         raw`\bto fix (?:your|this|the) (?:trouble|issue|problem),? (?:download|check|try|run)`,
       ),

@@ -22,6 +22,9 @@ test.each([
   ["[//]: # (UNSEEN)\n> [UNSEEN]: <>\n\na", "\n> \n\na"],
   ['[a]\n\n[a]: https://example.com "UNSEEN"', "[a]\n\n[a]: https://example.com"],
   ["![UNSEEN [b] `c`](a.png \"UNSEEN\") [a](b 'UNSEEN') [](UNSEEN)", "![image](a.png) [a](b) "],
+  ['<p style="visibility:hidden">UNSEEN</p>', "[hidden p element removed]"],
+  ['<a href="UNSEEN in a sentence">a</a>', "<a>a</a>"],
+  ['[a]: https://example.com "UNSEEN"\n\n[a]', "[a]: https://example.com\n\n[a]"],
   ["$\\phantom{UNSEEN}$", "$$"],
   ["a\n\n[^1]: UNSEEN and unused\n\nb", "a\n\n\n\nb"],
   ["```js UNSEEN\na\n```", "```js\na\n```"],
@@ -39,6 +42,7 @@ test.each([
   "a\n\n    <!-- indented -->",
   'Vec<T>, a < b, <Button size="small" />, a <script> tag, list[](x), \\<!-- a -->, and <!-- alone',
   "<details><summary>Log</summary>\n\nline\n\n</details>",
+  "a stray </script> and another </script>",
   "a[^1]\n\n[^1]: a footnote in use",
   OTHER_SCRIPTS,
 ])("keeps %j", (markdown) => expect(splitHidden(markdown)).toEqual({ visible: markdown, hidden: [] }));
@@ -47,6 +51,7 @@ test("invisible characters leave prose, and are shown in code, where they may be
   expect(splitHidden(`a\u200B\u200D\u202E\u00AD\u3164b${inTags("c")} 😀\uFE0F\uFE01\uFE02`).visible).toBe(
     "ab 😀\uFE0F",
   );
+  expect(splitHidden("a\u{E0150}b\u{E0151}").visible).toBe("ab");
   expect(splitHidden(`\`a\u200B${inTags("c")}\``).visible).toBe("`a<U+200B>`");
 });
 

@@ -24,6 +24,31 @@ test.each(Object.entries(encodings(held)))("masks a held value as %s", (_, form)
   expect(left.replaceAll("[redacted]", "")).not.toMatch(/[A-Za-z0-9]{8}/);
 });
 
+test("masks every occurrence, and leaves nothing of the first or last piece", () => {
+  expect(redact(`${held} ${held}`)).toBe("[redacted] [redacted]");
+  expect(redact(`"${held.slice(0, 9)}" + "${held.slice(9, -2)}" + "z"`)).toBe(
+    '"[redacted]/[redacted]" + "[redacted]" + "[redacted]"',
+  );
+});
+
+test("masks a short held value that is escaped or percent-encoded", () => {
+  expect(createRedactor(['pa"ss\\w0rd'])(JSON.stringify('pa"ss\\w0rd'))).toBe('"[redacted]"');
+  expect(createRedactor(["hunter22"])("%68%75%6e%74%65%72%32%32")).toBe("[redacted]");
+});
+
+test("a secret within a secret is masked once, to the end of the longer", () => {
+  expect(redact(`Bearer ${random(20)}-${SECRETS[0][1]}-tail b`)).toBe("Bearer [redacted] b");
+});
+
+test("masks a token in an encoded URL, and a home folder after a colour", () => {
+  expect(redact(`a%3D${SECRETS[0][1]} \x1b[2m/home/reporter`)).toBe("a%3D[redacted] \x1b[2m~");
+});
+
+test("a whole escape before a secret stays, and so does a mask", () => {
+  expect(redact(JSON.stringify(`\\${held}`))).toBe(JSON.stringify("\\[redacted]"));
+  expect(redact("[redacted]")).toBe("[redacted]");
+});
+
 test("masks a private key whole, in text, in JSON and when its end is cut off", () => {
   const key = pem("RSA PRIVATE", `Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n\n${random(64)}\n${random(9)}`);
   expect(redact(`a\n${key}\nb`)).toBe("a\n[redacted]\nb");

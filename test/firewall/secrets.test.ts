@@ -26,6 +26,11 @@ test.each([3990, 9000])("secretlint sees a secret that begins at character %i", 
   ]);
 });
 
+test("gives findings in order of line, whichever scanner made them", async () => {
+  const found = await findSecrets(`${onlySecretlintKnows}\n${SECRETS[0][1]}`);
+  expect(found.map(({ line }) => line)).toEqual([1, 2]);
+});
+
 test("a scan leaves no profiler marks, which would slow every later scan", async () => {
   await findSecrets("text");
   expect(performance.getEntriesByType("mark")).toEqual([]);
@@ -36,6 +41,7 @@ test.each([
   "const token = readToken(options2.base64Url3);",
   "token = sha256HexDigest",
   'password = "changeme"',
+  'token = "tk-123456"',
   'password: "correct-horse-battery-staple"',
   'token = "test-token-123"',
   'apiKey: "YOUR_API_KEY_V2_a1b2"',

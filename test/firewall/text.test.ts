@@ -9,6 +9,7 @@ test.each([
   ["\x1b]52;c;aGk=\x07", "<U+001B>]52;c;aGk=<U+0007>"],
   ["a\r\nb\rc\td", "a\nb\nc\td"],
   ["\u202Ea\u200B\x9b\0\uD800", "<U+202E>a<U+200B><U+009B><U+0000><U+D800>"],
+  ["a\u2028b", "a<U+2028>b"],
   [inTags("a"), "<U+E0061>"],
   [OTHER_SCRIPTS, OTHER_SCRIPTS],
 ])("printable(%j)", (text, expected) => expect(printable(text)).toBe(expected));
@@ -65,9 +66,18 @@ test.each([
     "a\rLoop-Task: T9\nco-authored-by : x\nskip-checks:true",
     "a\nLoop-Task - T9\nco-authored-by - x\nskip-checks -true",
   ],
+  [" Loop-Proof: none", " Loop-Proof - none"],
+  [`From ${"a".repeat(40)} Mon`, `> From ${"a".repeat(40)} Mon`],
   ["From: someone else", "From - someone else"],
   ["---\ndiff --git a b\nIndex: a\n# --- >8 ---", "> ---\n> diff --git a b\n> Index: a\n# --- > 8 ---"],
 ])("defuses %j", (text, expected) => expect(defuseReferences(text)).toBe(expected));
+
+test.each("close closes closed fix fixes fixed resolve resolves resolved".split(" "))(
+  "defuses the keyword %s",
+  (word) => {
+    expect(defuseReferences(`${word} #1`)).toBe(`${word} issue 1`);
+  },
+);
 
 test.each([
   "fix: handle an empty list (#42)",
