@@ -25,7 +25,7 @@ test.each(Object.entries(encodings(held)))("masks a held value as %s", (_, form)
 });
 
 test("masks every occurrence, and leaves nothing of the first or last piece", () => {
-  expect(redact(`${held} ${held}`)).toBe("[redacted] [redacted]");
+  expect(redact(`${held} `.repeat(50))).toBe("[redacted] ".repeat(50));
   expect(redact(`"${held.slice(0, 9)}" + "${held.slice(9, -2)}" + "z"`)).toBe(
     '"[redacted]/[redacted]" + "[redacted]" + "[redacted]"',
   );
