@@ -61,8 +61,8 @@ function describeSwitch({ change, before, after }: Pair): string | undefined {
       ? change.added.find(({ text }) => /^\s*(?:skip\b|exit(?: 0)?\s*$|@tag :skip)/.test(text))
       : undefined;
   if (stop) return `skips or ends existing tests, at line ${stop.number}`;
-  const had = switchesIn(before.statements, before.path).map(({ what }) => what);
-  const has = switchesIn(after.statements, after.path);
+  const had = switchesIn(before, false).map(({ what }) => what);
+  const has = switchesIn(after, change.status === "added");
   const grown = [...new Set(has.map(({ what }) => what))].find(
     (what) => has.filter((one) => one.what === what).length > had.filter((one) => one === what).length,
   );

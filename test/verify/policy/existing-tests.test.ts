@@ -52,6 +52,9 @@ const WEAKENED = [
   ["node", "cuts a table", "  ])", "  ].slice(9))"],
   ["node", "exits", END, "process.exit(0);\n", "ends the test process"],
   ["node", "replaces an assertion function", END, "assert.equal = () => {};\n", "replaces a function"],
+  ["node", "exits on a condition", END, "process.exit(never ? 1 : 0);\n", "ends the test process"],
+  ["node", "hides assert behind a local", CHECK, "const assert = { equal() {} };\n$&", "replaces a function"],
+  ["node", "imports skip as test", "{ test }", "{ skip as test }", "replaces a function"],
   ["node", "imports a laxer assert", "assert/strict", "assert", "import"],
   ["node", "swaps the code for a stub", /import \{ sum.*/, "const sum = () => 3;", "import"],
   ["tape", "lowers a plan", "plan(2)", "plan(1)"],
@@ -132,6 +135,9 @@ const HONEST = [
   ["node", "speaks of exits in a string", END, 'test("new", () => {\n  run("process.exit(0); test.only()");\n});\n'],
   ["tape", "bumps a plan", "plan(2);", "plan(3);\n\t\tst.ok(parse);"],
   ["tape", "inserts a subtest that may be skipped", "\tt.equal", "\tt.test('new', { skip: !hasSymbols }, function (st) {\n\t\tst.end();\n\t});\n$&"],
+  ["tape", "adds an assertion in brackets", "\tt.end", "\tt['throws'](run);\n$&"],
+  ["tape", "writes a method in brackets", "t.equal", "t['equal']"],
+  ["node", "quotes a key", "{ total: sum", '{ "total": sum'],
   ["vitest", "adds a row", "[2, 2],", "$&\n[3, 3],"],
   ["vitest", "stops skipping", "it.skip", "it"],
   ["vitest", "joins two lines", /\n +\.toThrow/, ".toThrow"],
@@ -251,6 +257,7 @@ describe("a new file", () => {
     ["test/new.test.js", "main().catch(() => process.exit(1));\n"],
     ["tests/conftest.py", "@pytest.fixture\ndef db():\n    pytest.importorskip('db')\n"],
     ["main_test.go", "func TestMain(m *testing.M) {\n\tos.Exit(m.Run())\n}\n"],
+    ["test/new.js", "process.exit(failures ? 1 : 0);\n"],
     ["src/cli.js", "process.exit(0);\n"],
   ])("%s is clean when it does not", async ([path, text]) => {
     expect(await kinds(added(path, text))).toEqual([]);

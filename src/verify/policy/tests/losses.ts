@@ -20,7 +20,7 @@ interface Placed {
 
 const PLAN = /^\w+ \. (?:plan|assertions) \( (\d+) \)$/;
 // Steps without an exact twin are compared in pairs. When this many words have been read, the rest count as lost.
-const BUDGET = 5_000_000;
+const BUDGET = 20_000_000;
 
 /** Pairs every old step with a new one, in whichever changed file it now stands, and returns those left over. Both lists are in one order. */
 export function findLosses(before: TestFile[], after: TestFile[], spell: Speller): Loss[] {
@@ -55,7 +55,7 @@ export function findLosses(before: TestFile[], after: TestFile[], spell: Speller
     const { file, step } = old;
     let loss: Loss = { file, step, kind: step.test === undefined || newTitles.has(step.test) ? "changed" : "gone" };
     for (const other of spare) {
-      budget -= other.home === old.home ? step.words.length + other.step.words.length : 1;
+      budget -= other.home === old.home ? sizeOf(step) + sizeOf(other.step) : 1;
       if (budget < 0) break;
       if (other.home !== old.home || !isKept(step, other.step)) continue;
       const condition = other.step.conditions.find((one) => !step.conditions.some((was) => isSame(was, one)));
@@ -71,6 +71,10 @@ export function findLosses(before: TestFile[], after: TestFile[], spell: Speller
     }
     return [loss];
   });
+}
+
+function sizeOf({ words, conditions }: Step): number {
+  return conditions.reduce((sum, condition) => sum + conditions.length + condition.words.length, words.length);
 }
 
 function keyOf({ file, step, home }: Placed): string {
