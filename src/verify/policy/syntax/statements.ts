@@ -13,7 +13,7 @@ export interface Statement {
 }
 
 // Deeper blocks are read as part of their statement, so that hostile nesting cannot overflow the stack.
-const MAX_DEPTH = 60;
+const MAX_DEPTH = 30;
 const ENDS_OPEN = /^(?:[,.=+\-*/&|?:\\!]|=>|else|await|and|or)$/;
 const STARTS_JOINED = /^[.?:&|]$/;
 

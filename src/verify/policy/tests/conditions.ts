@@ -9,6 +9,8 @@ export interface Condition {
   words: string[];
 }
 
+// Only the last are compared, which bounds the work on a file with thousands of early exits.
+export const MAX_CONDITIONS = 24;
 export const SKIP_WORD =
   /\b(?:skip\w*|todo|xfail|fails|failing|fixme|pending|ignore|disabled\w*|x(?:it|test|describe|context))\b/i;
 
@@ -37,7 +39,9 @@ export function blockConditions(block: Statement[], language: Language): Conditi
     if (isSkipCall(statement)) return [{ kind: "skipped", line, words }];
     const runsWithBlock = isControl(statement) || [statement, ...notes].some((part) => HOOK.test(part.code));
     const inner = runsWithBlock ? blockConditions(body, language).filter(({ kind }) => kind === "skipped") : [];
-    return inner.map((condition) => ({ ...condition, words: [...words.slice(0, 100), ...condition.words] }));
+    return inner
+      .slice(-MAX_CONDITIONS)
+      .map((condition) => ({ ...condition, words: [...words.slice(0, 100), ...condition.words] }));
   });
 }
 

@@ -7,6 +7,7 @@ import {
   isHarmlessTry,
   isSkipCall,
   leavesBlock,
+  MAX_CONDITIONS,
   SKIP_WORD,
   shadowedIn,
 } from "./conditions.ts";
@@ -33,8 +34,6 @@ const IDLE =
   /^(?:""$|pass$|package |namespace [^{]*$|declare \(|console \. |print \(|(?:\w+ \. )(?:end \( \)|(?:comment|Logf?|Parallel|timeout|setTimeout|slow) \()|(?:export )?(?:type|interface) \w+ (?!struct))/;
 const HARMLESS_NOTE =
   /^(?:@ (?:\w+ \. )*(?:Test$|DisplayName|SuppressWarnings|Override|[tT]imeout|filterwarnings)|# \[ (?:(?:\w+ : : )*[tT]est \]|cfg \( test \)|allow|derive))/;
-// Only the innermost are compared, which bounds the work on a file with thousands of early exits.
-const MAX_CONDITIONS = 24;
 
 export function stepsOf(file: Statement[], language: Language): Step[] {
   const steps: Step[] = [];
