@@ -24,7 +24,8 @@ const PIPE_GRACE_MS = 1000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 // The runner never writes to descriptor 3, so the watchdog's read ends only when the runner is gone, even by SIGKILL.
-const WITH_WATCHDOG = `( (trap '' HUP INT TERM; read _ <&3; kill -9 0) <&- >&- 2>&- 4>&- & ); exec "$@" 3<&-`;
+// The trap is set before the fork, so that the program's very first `kill 0` cannot end the watchdog.
+const WITH_WATCHDOG = `(trap '' HUP INT TERM; (read _ <&3; kill -9 0) <&- >&- 2>&- 4>&- & ); exec "$@" 3<&-`;
 
 /** Runs a program in a process group of its own, and kills that group when the program ends. Keeps no output. */
 export async function runProcess(task: Supervised): Promise<ProcessEnd> {
