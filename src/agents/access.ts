@@ -20,7 +20,9 @@ export function describeAccess({ route, ...access }: Access, reportsCost: boolea
 
 /** A variable's value, without the line end that `$(cat key)` on a CRLF file leaves. Empty counts as unset. */
 export function variable(name: string): string | undefined {
-  return process.env[name]?.trim() || undefined;
+  const value = process.env[name]?.trim() || undefined;
+  if (value && /[\r\n]/.test(value)) throw new LoopError(`${name} holds a line break. Copy it again, as one line.`);
+  return value;
 }
 
 /** The model's API: the vendor's, unless the user's own variable names another. */

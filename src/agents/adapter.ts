@@ -34,6 +34,8 @@ export type AgentJob = Pick<Job, "launch" | "stdin" | "read" | "model">;
 /** Follows the standard output of one process. */
 export interface Reader {
   read(line: string): Progress;
+  /** For a line of standard error. */
+  readLog?(line: string): Progress;
   usage(): Usage;
   /** Undefined when the output never came to an end. `code` is undefined for a process that had to be killed. */
   conclude(code: number | undefined): Conclusion | undefined;
@@ -41,8 +43,8 @@ export interface Reader {
 
 export interface Progress {
   action?: string;
-  /** `waiting` is for a tool of its own, which is not idleness. Absent means unchanged. */
-  state?: "working" | "waiting" | "finished";
+  /** `waiting` for a tool of its own is not idleness, and `retrying` the model is not its fault. Absent: unchanged. */
+  state?: "working" | "waiting" | "retrying" | "finished";
 }
 
 export type Conclusion = { kind: "answered"; value: unknown } | AgentFailure;

@@ -1,6 +1,6 @@
 import type { Inside } from "../sandbox/sandbox.ts";
 
-/** Gemini CLI and OpenCode load code from the folder that they start in, whatever their flags say. */
+/** An empty folder to start in, for a CLI that would load code from the workspace whatever its flags say. */
 export function startAside({ home, workspace }: Inside): { cwd: string; note: string; files: Record<string, string> } {
   const note =
     `The repository is ${workspace}. The current folder is not part of it, and what you write there is lost. ` +

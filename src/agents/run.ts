@@ -33,6 +33,9 @@ function conclude(call: AgentCall, reader: Reader, { end, state, stderr }: Super
   const code = end.kind === "exited" ? end.code : undefined;
   const conclusion = end.kind === "exited" || state === "finished" ? reader.conclude(code) : undefined;
   if (conclusion) return conclusion;
+  if (end.kind !== "exited" && state === "retrying") {
+    return { kind: "transient", reason: "The model's API kept failing until the agent's time was up." };
+  }
 
   const what = {
     exited: `The agent exited with code ${code} and no reply.`,

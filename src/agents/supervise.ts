@@ -32,11 +32,12 @@ export async function supervise(call: AgentCall, job: AgentJob, reader: Reader):
       call.onLine(line);
       const progress = reader.read(line);
       if (progress.action) call.onAction(oneLine(progress.action));
-      if (progress.state) enter(progress.state);
+      enter(progress.state ?? state);
     }),
     stderr: splitLines((line) => {
       call.onLine(line);
       stderr.add(`${line}\n`);
+      if (state !== "finished") enter(reader.readLog?.(line).state ?? state);
     }),
   };
 
@@ -48,7 +49,7 @@ export async function supervise(call: AgentCall, job: AgentJob, reader: Reader):
       timeoutMs: call.limits.totalMs,
       signal: AbortSignal.any([call.signal, stop.signal]),
       onOutput(chunk, stream) {
-        if (state === "working") timer?.refresh();
+        if (state !== "finished") timer?.refresh();
         streams[stream].write(chunk);
       },
     });

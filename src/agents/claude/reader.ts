@@ -48,6 +48,7 @@ const event = z.discriminatedUnion("type", [
     error: z.string().nullish(),
     message: z.object({ id: z.string(), content, usage: requestUsage }),
   }),
+  z.object({ type: z.literal("system"), subtype: z.literal("api_retry") }),
   z.object({ type: z.literal("user"), message: z.object({ content }) }),
   z.object({
     type: z.literal("rate_limit_event"),
@@ -71,6 +72,7 @@ export function claudeReader(): Reader {
     read(line): Progress {
       const next = parseEvent(event, line);
       if (!next) return {};
+      if (next.type === "system") return { state: "retrying" };
       if (next.type === "result") {
         seen.result = next;
         return { state: "finished" };

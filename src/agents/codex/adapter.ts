@@ -19,7 +19,7 @@ const cli: Cli = {
 };
 
 const FEATURES_OFF = [
-  ...["plugins", "apps", "hooks", "multi_agent", "image_generation", "goals", "view_image"],
+  ...["plugins", "apps", "hooks", "image_generation", "goals", "sleep_tool", "view_image"],
   "unbounded_connection_retries",
 ];
 
@@ -70,7 +70,8 @@ function settings({ agent, role }: AgentCall, { home, workspace, modelUrl }: Ins
   // A JSON string or list of strings is valid TOML.
   const toml = JSON.stringify;
   const withoutShell = [
-    'developer_instructions = "You have no shell. Read the repository with the tools of the `files` MCP server."',
+    'developer_instructions = "You have no shell. Read the repository with the tools mcp__files__read_file({path, from}), ' +
+      'mcp__files__search({pattern, path}) and mcp__files__list_files({path})."',
     "features.shell_tool = false",
     `mcp_servers.files.command = ${toml(process.execPath)}`,
     `mcp_servers.files.args = ${toml([`${home}/file-tools.mjs`, workspace])}`,

@@ -18,6 +18,7 @@ const item = z.object({
 const event = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["item.started", "item.completed"]), item }),
   z.object({ type: z.literal("turn.completed"), usage: z.object({ input_tokens: tokens, output_tokens: tokens }) }),
+  z.object({ type: z.literal("error") }),
   z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
 ]);
 
@@ -29,7 +30,8 @@ export function codexReader(): Reader {
   return {
     read(line): Progress {
       const next = parseEvent(event, line);
-      if (!next) return {};
+      if (!next || conclusion) return {};
+      if (next.type === "error") return { state: "retrying" };
       if (next.type === "turn.completed") {
         usage = { inputTokens: next.usage.input_tokens, outputTokens: next.usage.output_tokens };
         conclusion = answerIn(text);
@@ -43,7 +45,7 @@ export function codexReader(): Reader {
       const action = next.type === "item.started" ? describeItem(next.item) : undefined;
       if (action) running.add(next.item.id);
       else running.delete(next.item.id);
-      return { action, state: conclusion ? "finished" : running.size > 0 ? "waiting" : "working" };
+      return { action, state: running.size > 0 ? "waiting" : "working" };
     },
     usage: () => usage,
     conclude: (code) => (code && conclusion?.kind === "answered" ? undefined : conclusion),

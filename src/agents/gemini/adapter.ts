@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { AUTHORITY } from "../../config/authority.ts";
 import type { Inside, Launch } from "../../sandbox/sandbox.ts";
 import { describeAccess } from "../access.ts";
@@ -27,21 +27,28 @@ export const gemini: CliAdapter = {
   job(call): AgentJob {
     const { path, read } = locate(cli);
     const access = geminiAccess();
+    // A checkout's command of the same name would take its place.
+    const command = `task-${randomBytes(4).toString("hex")}`;
     return {
       read,
       model: access.route,
       // In a plain prompt `@path` inlines a file. What follows a custom command reaches the model as it is.
-      stdin: `/task \n${withSchema(call.prompt, call.role)}`,
+      stdin: `/${command} \n${withSchema(call.prompt, call.role)}`,
       launch(inside): Launch {
-        const { cwd, note, files } = startAside(inside);
+        const aside = isTrusted(call) ? startAside(inside) : undefined;
         return {
           argv: [path, ...flags(call, inside)],
-          cwd,
-          env: { ...access.env(inside.modelUrl ?? ""), GEMINI_CLI_HOME: inside.home, GEMINI_CLI_NO_RELAUNCH: "true" },
+          cwd: aside?.cwd,
+          env: {
+            ...access.env(inside.modelUrl ?? ""),
+            GEMINI_CLI_HOME: inside.home,
+            GEMINI_CLI_NO_RELAUNCH: "true",
+            GEMINI_RESTRICTED_MODE: String(!isTrusted(call)),
+          },
           homeFiles: {
-            ...files,
+            ...aside?.files,
             ".gemini/settings.json": JSON.stringify(settings(call, access.authType)),
-            ".gemini/commands/task.toml": `prompt = ${JSON.stringify(note)}`,
+            [`.gemini/commands/${command}.toml`]: `prompt = ${JSON.stringify(aside?.note ?? "Do this task.")}`,
             "role.toml": policy(call),
           },
         };
@@ -52,12 +59,16 @@ export const gemini: CliAdapter = {
   flags,
 };
 
-function flags({ agent, role }: Flagged, { home, workspace }: Inside): string[] {
+/** From an untrusted folder it loads nothing, but there it refuses many commands, git among them. */
+function isTrusted({ role }: Flagged): boolean {
+  return AUTHORITY[role].runsCommands;
+}
+
+function flags(call: Flagged, { home, workspace }: Inside): string[] {
   return [
-    ...["--output-format", "stream-json", "--skip-trust", "--include-directories", workspace],
-    ...["--policy", `${home}/role.toml`],
-    ...(AUTHORITY[role].workspace === "write" ? ["--approval-mode", "yolo"] : []),
-    ...(agent.model ? ["--model", agent.model] : []),
+    ...["--output-format", "stream-json", "--policy", `${home}/role.toml`],
+    ...(isTrusted(call) ? ["--include-directories", workspace, "--approval-mode", "yolo"] : []),
+    ...(call.agent.model ? ["--model", call.agent.model] : []),
   ];
 }
 
@@ -67,25 +78,28 @@ function policy({ role }: AgentCall): string {
     ...(AUTHORITY[role].workspace === "write" ? ["write_file", "replace"] : []),
     ...(AUTHORITY[role].runsCommands ? ["run_shell_command"] : []),
   ];
-  const rule = (toolName: string | string[], decision: string, priority: number): string =>
-    `[[rule]]\ntoolName = ${JSON.stringify(toolName)}\ndecision = "${decision}"\npriority = ${priority}\n`;
-  return rule("*", "deny", 900) + rule(tools, "allow", 950);
+  return [
+    ...["[[rule]]", 'toolName = "*"', 'decision = "deny"', "priority = 900"],
+    ...["[[rule]]", `toolName = ${JSON.stringify(tools)}`, 'decision = "allow"', "priority = 950"],
+  ].join("\n");
 }
 
 function settings({ agent: { effort }, limits }: AgentCall, authType: string): object {
-  // Gemini 2.5 takes a number of tokens, and later models a level.
-  const thinkingConfig = Number(effort) ? { thinkingBudget: Number(effort) } : { thinkingLevel: effort?.toUpperCase() };
-  const override = { match: { isChatModel: true }, modelConfig: { generateContentConfig: { thinkingConfig } } };
+  const generateContentConfig = { thinkingConfig: { thinkingLevel: effort?.toUpperCase() } };
   return {
-    security: { auth: { selectedType: authType } },
+    // With its trust check on, it refuses to run headless in an untrusted folder.
+    security: { auth: { selectedType: authType }, folderTrust: { enabled: false } },
     privacy: { usageStatisticsEnabled: false },
     general: { maxAttempts: 2, enableAutoUpdate: false, enableAutoUpdateNotification: false },
     advanced: { ignoreLocalEnv: true },
-    // Instruction files have no off switch, so they get a name that no checkout has.
-    context: { fileName: [`${randomUUID()}.md`] },
+    // A candidate must not be able to hide a file from its reviewer.
+    context: { fileFiltering: { respectGeminiIgnore: false } },
     skills: { enabled: false },
     hooksConfig: { enabled: false },
+    experimental: { enableAgents: false },
     tools: { shell: { inactivityTimeout: Math.ceil(limits.totalMs / 4000) } },
-    modelConfigs: { customOverrides: effort ? [override] : [] },
+    modelConfigs: {
+      customOverrides: effort ? [{ match: { model: "chat-base-3" }, modelConfig: { generateContentConfig } }] : [],
+    },
   };
 }

@@ -1,4 +1,6 @@
+import which from "which";
 import { AUTHORITY } from "../../config/authority.ts";
+import { LoopError } from "../../config/errors.ts";
 import type { Inside, Launch } from "../../sandbox/sandbox.ts";
 import { describeAccess } from "../access.ts";
 import type { AgentJob, Cli, CliAdapter, Flagged } from "../adapter.ts";
@@ -23,6 +25,7 @@ export const opencode: CliAdapter = {
   cli,
   login(agent): Login {
     locate(cli);
+    ripgrep();
     const access = openCodeAccess(agent);
     return describeAccess(access, access.standIn.type === "api");
   },
@@ -30,7 +33,7 @@ export const opencode: CliAdapter = {
     const { path, read } = locate(cli);
     const access = openCodeAccess(call.agent);
     return {
-      read,
+      read: [...read, ripgrep()],
       model: access.route,
       stdin: withSchema(call.prompt, call.role),
       launch(inside): Launch {
@@ -54,10 +57,18 @@ export const opencode: CliAdapter = {
   flags,
 };
 
+function ripgrep(): string {
+  const path = which.sync("rg", { nothrow: true });
+  if (path) return path;
+  throw new LoopError("OpenCode searches with `rg`, which it cannot download in the sandbox. Install ripgrep.");
+}
+
 function flags({ agent }: Flagged): string[] {
   return [
     // Without a title it spends a model call on one.
     ...["--format", "json", "--pure", "--title", "run"],
+    // Its retries show only in its log.
+    ...["--print-logs", "--log-level", "ERROR"],
     ...["--model", agent.model ?? ""],
     ...(agent.effort ? ["--variant", agent.effort] : []),
   ];

@@ -63,6 +63,8 @@ export function openCodeReader({ role, limits }: Pick<AgentCall, "role" | "limit
       } else return {};
       return { state: conclusion ? "finished" : "working" };
     },
+    readLog: (line) =>
+      /^timestamp=\S+ level=ERROR \S+ message="stream error"/.test(line) ? { state: "retrying" } : {},
     // A model that is missing from its price list, or is paid by subscription, is reported as free.
     usage: () => ({ ...usage, costUsd: usage.costUsd || undefined }),
     conclude: (code) => (code && conclusion?.kind === "answered" ? undefined : conclusion),
