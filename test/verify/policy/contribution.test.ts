@@ -23,6 +23,7 @@ test.for<any>([
   ["new-action", "one behind an alias", workflow("name: &a other/a@v1\n        uses: *a")],
   ["new-action", "one in a composite action", added("a/action.yml", "runs:\n  steps:\n    - uses: docker://a\n")],
   ["silenced-scanner", "an ignore comment", workflow("run: a # zizmor: ignore[template-injection]")],
+  ["untested", "code with a test that only loses lines", [code(21), edited("a.test.js", "a\nb\n", "a\n")]],
   ["untested", "code without a test", code(21)],
 ])("finds %s: %s", ([kind, , changes]) => {
   expect(kinds(changes)).toEqual([kind]);

@@ -178,6 +178,22 @@ describe("an edit to existing tests", () => {
     await expectHeld(deleted(path, text), "is deleted");
   });
 
+  // biome-ignore format: one case a line
+  test.for([
+    ["drop one of two equal steps", 'it("a", () => { push(1); push(1); });', 'it("a", () => { push(1, 2); });'],
+    ["drop one of two equal assertions", "assert(next());\nassert(next());\n", "assert(next());\n"],
+    ["return on the condition that it checks under", "if (a) { assert(b); }", "if (a) { return; }\nif (a) { assert(b); }"],
+    ["change the call that must throw", "assert.throws(() => { run(1); });", "assert.throws(() => { run(1, null); });"],
+    ["call back early", 'it("a", (done) => { assert(a); done(); });', 'it("a", (done) => { done(); assert(a); });'],
+  ])("may not %s", async ([, before, after]) => {
+    await expectHeld(edited("a.test.js", before, after));
+  });
+
+  test("may keep an exit that was there, and import a stricter assert", async () => {
+    const before = 'import assert from "assert";\nassert(a);\nprocess.exit(0);\n';
+    expect(await judge(edited("a.test.js", before, before.replace('"assert"', '"node:assert/strict"')))).toEqual([]);
+  });
+
   test("may not add an item to what an assertion expects or to what a skip covers", async () => {
     const check = (text) => expectHeld(edited("a.test.js", text, text.replace('["a"]', '["a", "b"]')));
     await check('test("a", () => { expect(["a"]).toContain(run()); });');
@@ -212,6 +228,7 @@ describe("moving tests", () => {
   test.for([
     ["node", "test/sum.test.js.bak"],
     ["node", "test/sum.js"],
+    ["node", "test/sum.spec.js"],
     ["node", "test/sum.test.jsx"],
     ["node", "test/fixtures/sum.test.js"],
     ["node", "test/.hidden/sum.test.js"],
