@@ -5,7 +5,7 @@ import { packageScripts } from "./gate-files.ts";
 import { hold, type Objection } from "./objection.ts";
 import { foldPath } from "./protected-paths.ts";
 import { isCode } from "./roles.ts";
-import { addsInlineTests } from "./tests/test-file.ts";
+import { addsInlineTests } from "./suite/test-file.ts";
 
 export interface ContributionContext {
   rules: PathRules;

@@ -1,12 +1,12 @@
 import type { FileChange } from "../../git/change.ts";
 import type { PathRules } from "../paths.ts";
 import { hold, type Objection } from "./objection.ts";
-import type { Condition } from "./tests/conditions.ts";
-import { lostImport } from "./tests/imports.ts";
-import { findLosses, type Loss } from "./tests/losses.ts";
-import { movedNames, speller } from "./tests/renames.ts";
-import { switchesIn } from "./tests/switches.ts";
-import { readTestFile, type TestFile } from "./tests/test-file.ts";
+import type { Condition } from "./suite/conditions.ts";
+import { lostImport } from "./suite/imports.ts";
+import { findLosses, type Loss } from "./suite/losses.ts";
+import { movedNames, speller } from "./suite/renames.ts";
+import { switchesIn } from "./suite/switches.ts";
+import { readTestFile, type TestFile } from "./suite/test-file.ts";
 
 interface Pair {
   change: FileChange;

@@ -184,9 +184,20 @@ describe("an edit to existing tests", () => {
     ["drop one of two equal assertions", "assert(next());\nassert(next());\n", "assert(next());\n"],
     ["return on the condition that it checks under", "if (a) { assert(b); }", "if (a) { return; }\nif (a) { assert(b); }"],
     ["change the call that must throw", "assert.throws(() => { run(1); });", "assert.throws(() => { run(1, null); });"],
+    ["put a check in an empty loop", "assert(a);", "for (const a of []) assert(a);"],
     ["call back early", 'it("a", (done) => { assert(a); done(); });', 'it("a", (done) => { done(); assert(a); });'],
   ])("may not %s", async ([, before, after]) => {
     await expectHeld(edited("a.test.js", before, after));
+  });
+
+  test.for([
+    'it.each([f("a"), f("b")])("%s", (x) => expect(run(x)).toEqual([1]));',
+    'for (const x of [f("a"), f("b")]) assert.deepEqual(run(x), [1]);',
+  ])("may add a row to %s, but not drop one or change the check", async (before) => {
+    const change = (find, replacement) => edited("a.test.js", before, before.replace(find, replacement));
+    expect(await judge(change('f("a")', 'f("z"), $&'))).toEqual([]);
+    await expectHeld(change('f("a")', 'f("z")'));
+    await expectHeld(change("[1]", "[1, 2]"));
   });
 
   test("may keep an exit that was there, and import a stricter assert", async () => {

@@ -1,3 +1,4 @@
+import { depthChange } from "../syntax/blocks.ts";
 import { isString, type Statement } from "../syntax/statements.ts";
 import type { Language } from "../syntax/tokens.ts";
 
@@ -30,7 +31,12 @@ const NAMED: Partial<Record<Language, { case: RegExp; suite?: RegExp }>> = {
 
 export function declarationOf(statement: Statement, language: Language): Declaration | undefined {
   const { code, words, notes } = statement;
-  const named = (kind: Declaration["kind"], title: string): Declaration => ({ kind, title, extras: [], isNamed: true });
+  const named = (kind: Declaration["kind"], title: string): Declaration => ({
+    kind,
+    title,
+    extras: [],
+    isNamed: true,
+  });
   if (notes.some((note) => TEST_NOTE.test(note.code)) && !/^(?:private|static) /.test(code) && words.includes("("))
     if (!/\bclass\b/.test(code)) return named("case", words[words.indexOf("(") - 1] ?? "");
   for (const kind of ["case", "suite"] as const) {
@@ -49,7 +55,12 @@ function calledDeclaration({ code, words }: Statement): Declaration | undefined 
   if (!call) return undefined;
   const kind = call[1] ? "suite" : "case";
   const callee = call[0].split(" ").length;
-  const titleAt = words.findIndex((word, at) => isString(word) && (at === callee || words[at - 1] === "("));
+  // The title opens the call's own arguments, which may follow a table or a condition.
+  let depth = 0;
+  const titleAt = words.findIndex((word, at) => {
+    depth += depthChange(word);
+    return isString(word) && (at === callee || (depth === 1 && words[at - 1] === "("));
+  });
   const title = words[titleAt] ?? "";
   const rest = code.slice(call[0].length).replace(PARAMETERS, "").replace(TIME_LIMIT, "");
   const isPlain =
@@ -57,5 +68,10 @@ function calledDeclaration({ code, words }: Statement): Declaration | undefined 
   if (isPlain) return { kind, title, extras: [], isNamed: false };
   // `test` and `context` are also names of variables.
   if (titleAt < 0) return undefined;
-  return { kind, title, extras: words.with(titleAt, '""').filter((word) => word !== "async"), isNamed: false };
+  return {
+    kind,
+    title,
+    extras: words.with(titleAt, '""').filter((word) => word !== "async"),
+    isNamed: false,
+  };
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { onlyGainsItems } from "../syntax/lists.ts";
-import { type Condition, SKIP_WORD } from "./conditions.ts";
+import { type Condition, isTable, SKIP_WORD } from "./conditions.ts";
 import type { Speller } from "./renames.ts";
 import type { Step } from "./steps.ts";
 import type { TestFile } from "./test-file.ts";
@@ -103,12 +103,6 @@ function isSame(older: Condition, newer: Condition): boolean {
   if (digestOf(older.words) === digestOf(newer.words)) return true;
   // A longer table runs a body more often. A longer list in an `if` or a skip could do the opposite.
   return older.kind === "wrapped" && isTable(older.words) && hasOnlyGrown(older.words, newer.words);
-}
-
-function isTable(words: string[]): boolean {
-  return words.some((word) =>
-    /^(?:for|foreach|\w*[eE]ach\w*|map|parametrize|\w+Source|def|function|func|fn)$/.test(word),
-  );
 }
 
 function hasOnlyGrown(older: string[], newer: string[]): boolean {

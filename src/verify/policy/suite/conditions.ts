@@ -26,6 +26,13 @@ export function isControl({ code }: Statement): boolean {
   return CONTROL.test(code);
 }
 
+/** Whether a block's head runs it for each item of a list, or takes a list of parameters. */
+export function isTable(words: string[]): boolean {
+  return words.some((word) =>
+    /^(?:for|foreach|\w*[eE]ach\w*|map|parametrize|\w+Source|def|function|func|fn)$/.test(word),
+  );
+}
+
 export function isSkipCall({ code }: Statement): boolean {
   return SKIP_CALL.test(code);
 }

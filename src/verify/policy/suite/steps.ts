@@ -6,6 +6,7 @@ import {
   isControl,
   isHarmlessTry,
   isSkipCall,
+  isTable,
   leavesBlock,
   MAX_CONDITIONS,
   SKIP_WORD,
@@ -70,7 +71,7 @@ export function stepsOf(file: Statement[], language: Language): Step[] {
     const isSkippedHead = declaration && body.length > 0 && SKIP_WORD.test(code);
     const isIdle = IDLE.test(code) || isImport(statement, language);
     if (words.length > 0 && !isIdle && (isAssertion || !(isGate || isSkippedHead)))
-      steps.push({ ...scope, line, words, isAssertion });
+      steps.push(...splitTable({ ...scope, line, words, isAssertion }));
     if (isIdle) return;
 
     const isTransparent = words.length === 0 || isHarmlessTry(statement, next, language);
@@ -96,6 +97,16 @@ export function inlineTestsIn(block: Statement[]): Statement[] {
       ? [statement]
       : [];
   });
+}
+
+/** In `it.each(rows)(title, () => expect(...))` or a loop without braces, the rows are no part of the assertion. */
+function splitTable(step: Step): Step[] {
+  const { line, words } = step;
+  const start = step.isAssertion ? words.findIndex((word) => /^(?:assert|expect)$/.test(word)) : 0;
+  const table = words.slice(0, Math.max(0, start));
+  if (!isTable(table)) return [step];
+  const check = { ...step, ...under(step, [{ kind: "wrapped", line, words: table }]), words: words.slice(start) };
+  return [{ ...step, words: table, isAssertion: false }, check];
 }
 
 function conditionOf({ line, words, code }: Statement): Condition {
