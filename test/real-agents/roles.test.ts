@@ -38,6 +38,18 @@ testWith("opencode")("OpenCode sitting out a long Retry-After in silence is not 
   expect(end.kind).toBe("transient");
 });
 
+testWith("opencode").for([
+  ["google/gemini-2.5-pro", "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "", "/v1beta/models/gemini-2.5-pro:"],
+  ["openai/newer-than-the-cli", "OPENAI_API_KEY", "OPENAI_BASE_URL", "/v1/", "/v1/responses"],
+  ["openrouter/openai/gpt-5.5", "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL", "/api/v1", "/api/v1/chat/completions"],
+])("OpenCode reaches %s", async ([name, keyVariable, urlVariable, base, path]) => {
+  const model = await modelServer(() => [{ reply: PASS }]);
+  useLogin({ [keyVariable]: KEY, [urlVariable]: model.url + base });
+  expect((await agentCall({ agent: { kind: "opencode", model: name } })).end).toMatchObject({ kind: "replied" });
+  expect(model.requests[0].url.slice(0, path.length)).toBe(path);
+  expect(Object.values(model.requests[0].headers).join()).toContain(KEY);
+});
+
 describe.each(Object.entries(REAL_AGENTS))("%s", (kind, { agent, env }) => {
   const test = testWith(kind);
 

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 export function dialectOf(url) {
   if (/\/messages(\?|$)/.test(url)) return anthropic;
   if (url.endsWith("/responses")) return openAi;
+  if (url.endsWith("/chat/completions")) return chat;
   return url.includes(":streamGenerateContent") ? google : undefined;
 }
 
@@ -97,6 +98,20 @@ const openAi = {
       { type: "response.completed", response: { ...response, usage } },
     ];
   },
+};
+
+const chat = {
+  read: ({ messages }) => ({
+    prompt: messages.map(({ content }) => textOf(content)).join("\n"),
+    tools: [],
+    results: [],
+  }),
+  write: ({ text }) => [
+    {
+      choices: [{ index: 0, delta: { role: "assistant", content: text }, finish_reason: "stop" }],
+      usage: { prompt_tokens: 1000, completion_tokens: 50, total_tokens: 1050 },
+    },
+  ],
 };
 
 const google = {

@@ -14,7 +14,7 @@ export const REAL_AGENTS = {
     env: (url) => ({ CODEX_API_KEY: KEY, OPENAI_BASE_URL: `${url}/v1` }),
   },
   gemini: {
-    agent: { kind: "gemini", model: "gemini-2.5-pro" },
+    agent: { kind: "gemini" },
     env: (url) => ({ GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: url }),
   },
   opencode: {
