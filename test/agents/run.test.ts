@@ -43,7 +43,7 @@ test("N2: waiting on its own tool call is not idle", async () => {
 
 test("N4: time that runs out while the model's API is being retried is not the agent's failure", async () => {
   const agent = fakeClaude("429", "lines 1,2; sleep 600");
-  expect((await agentCall({ agent, limits: { totalMs: 3000 } })).end.kind).toBe("transient");
+  expect((await agentCall({ agent, limits: { idleMs: 3000 } })).end.kind).toBe("transient");
 });
 
 test("an interrupted call reports the tokens that it had used", async () => {

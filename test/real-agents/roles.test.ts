@@ -50,6 +50,14 @@ testWith("opencode").for([
   expect(Object.values(model.requests[0].headers).join()).toContain(KEY);
 });
 
+testWith("claude")("a Claude Code call that runs out of time still has its price", async () => {
+  const model = await modelServer(() => [{ shell: "sleep 600" }]);
+  useLogin(REAL_AGENTS.claude.env(model.url));
+  const { end } = await agentCall({ agent: REAL_AGENTS.claude.agent, role: "build", limits: { totalMs: 20_000 } });
+  expect(end).toMatchObject({ kind: "failed", reason: expect.stringContaining("limits.agent") });
+  expect(end.usage.costUsd).toBeGreaterThan(0);
+});
+
 describe.each(Object.entries(REAL_AGENTS))("%s", (kind, { agent, env }) => {
   const test = testWith(kind);
 
