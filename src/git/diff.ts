@@ -31,7 +31,7 @@ export async function readPatch(git: Git, from: string, to: string, maxBytes: nu
   return formatPatch(await readDiff(git, from, to), maxBytes);
 }
 
-async function listEntries(git: Git, from: string, to: string): Promise<Entry[]> {
+export async function listEntries(git: Git, from: string, to: string): Promise<Entry[]> {
   const flags = ["-r", "-z", "--raw", "--no-abbrev", "-M", "-l200", "--ignore-submodules=none", "--end-of-options"];
   const output = await git.bytes(["diff-tree", ...flags, from, to, "--"], { env: UNREPLACED });
   const fields = decodeBytes(output).split("\0").values();

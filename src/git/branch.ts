@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { LoopError } from "../config/errors.ts";
+import { type Commit, readCommit } from "./commits.ts";
+import { isAncestor, type Repo } from "./repo.ts";
+import { gitIn } from "./run.ts";
+
+export async function readTip({ git }: Repo, branch: string): Promise<Commit> {
+  const tip = await readCommit(git, `refs/heads/${branch}`);
+  if (tip) return tip;
+  throw new LoopError(`The branch ${branch} is gone. Restore it, or start afresh: maintainer-loop milestone <name>`);
+}
+
+/** Compare-and-swap: false if the branch is no longer at `from`. A clean checkout of the branch moves with it. */
+export async function moveBranch(repo: Repo, branch: string, from: string, to: string): Promise<boolean> {
+  const checkout = await requireCleanCheckout(repo, branch);
+  const hasMoved = async (): Promise<boolean> => (await readTip(repo, branch)).id !== from;
+  if (checkout && (await hasMoved())) return false;
+
+  const forward = ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-verify-signatures", to];
+  const { code, stderr } = checkout
+    ? await gitIn(checkout).attempt(
+        (await isAncestor(repo.git, from, to)) ? forward : ["reset", "--quiet", "--keep", to],
+      )
+    : await repo.git.attempt(["update-ref", "-m", "maintainer-loop", `refs/heads/${branch}`, to, from]);
+  if (code === 0) return true;
+  if (await hasMoved()) return false;
+  throw new LoopError(`Could not move ${branch}: ${stderr}\nThe work is saved. Clear the cause and run again.`);
+}
+
+/** The folder where the branch is checked out, if any. Refuses when moving the branch would disturb work there. */
+export async function requireCleanCheckout({ git }: Repo, branch: string): Promise<string | undefined> {
+  const worktrees = (await git.text(["worktree", "list", "--porcelain", "-z"])).split("\0\0");
+  const match = worktrees.find((worktree) => worktree.split("\0").includes(`branch refs/heads/${branch}`));
+  const folder = match?.split("\0")[0]?.slice("worktree ".length);
+  if (!folder || !existsSync(folder)) return undefined;
+  if (await gitIn(folder).text(["status", "--porcelain", "--untracked-files=no"])) {
+    throw new LoopError(
+      `${branch} is checked out in ${folder} with uncommitted changes, so it cannot move. ` +
+        "Commit or stash them, or switch to another branch, and run again.",
+    );
+  }
+  return folder;
+}
