@@ -12,8 +12,8 @@ const LIMITS = { title: 300, body: 32_000, comment: 8_000, comments: 32_000, com
 /** The parser takes quadratic time in the number of blocks. */
 const MOST_LINES = 1_500;
 
-/** An issue as the triage agent may read it, or the reason why no agent should. */
-export function admitIssue(issue: IssueText): Admission {
+/** An issue as the triage agent may read it, or the reason why no agent should. A person who has read it may waive the screen. */
+export function admitIssue(issue: IssueText, { screen } = { screen: true }): Admission {
   const title = oneLine(withoutInvisible(issue.title), LIMITS.title);
   const body = prepare("The body", issue.body, LIMITS.body);
   const first = firstCommentThatFits(issue.comments);
@@ -28,7 +28,7 @@ export function admitIssue(issue: IssueText): Admission {
     raw: `${issue.title.slice(0, LIMITS.screened)}\n${body.raw}`,
     visible: `${title}\n${body.visible}`,
   };
-  for (const part of [opening, ...comments]) {
+  for (const part of screen ? [opening, ...comments] : []) {
     const suspect = screenPart(part);
     if (suspect) return suspect;
   }

@@ -1,0 +1,97 @@
+import type { ExitCode } from "../config/errors.ts";
+
+/** What a command's function receives: its arguments, and its options under their camel-case names. */
+export type Input<Options = unknown> = { args: string[] } & Partial<Options>;
+
+export interface CommandEntry {
+  usage: string;
+  summary: string;
+  options?: Record<string, string>;
+  examples: string[];
+  /** A command's code is loaded only when it runs, which keeps every start quick. */
+  load(): Promise<(input: never) => Promise<ExitCode>>;
+}
+
+const JSON_RESULT = { "--json": "print the result as JSON" };
+const JSON_EVENTS = { "--json": "print one JSON event a line" };
+
+export const COMMANDS: Record<string, CommandEntry[]> = {
+  "Setting up": [
+    {
+      usage: "doctor",
+      summary: "check git, agent, login, tracker, sandbox and gate",
+      options: JSON_RESULT,
+      examples: ["doctor"],
+      load: async () => (await import("./doctor.ts")).doctorCommand,
+    },
+    {
+      usage: "labels",
+      summary: "create the loop's labels on the tracker",
+      options: JSON_RESULT,
+      examples: ["labels"],
+      load: async () => (await import("./labels.ts")).labelsCommand,
+    },
+    {
+      usage: "authority",
+      summary: "show what each role can do, and what enforces it",
+      options: { "--check": "fail if the settings break a promise", ...JSON_RESULT },
+      examples: ["authority", "authority --check"],
+      load: async () => (await import("./authority.ts")).authorityCommand,
+    },
+  ],
+  "A milestone": [
+    {
+      usage: "milestone <name>",
+      summary: "cut loop/<name> and archive the last milestone",
+      options: JSON_RESULT,
+      examples: ["milestone sweep-1"],
+      load: async () => (await import("./milestone.ts")).milestoneCommand,
+    },
+    {
+      usage: "run",
+      summary: "triage, plan and build",
+      options: { "--approve-plan": "stop after planning, until the plan is approved", ...JSON_EVENTS },
+      examples: ["run"],
+      load: async () => (await import("./run.ts")).runCommand,
+    },
+    {
+      usage: "triage",
+      summary: "give each open issue a spec, or a route to a human",
+      options: JSON_EVENTS,
+      examples: ["triage"],
+      load: async () => (await import("./run.ts")).triageCommand,
+    },
+    {
+      usage: "plan",
+      summary: "turn the queued specs into ordered tasks",
+      options: JSON_EVENTS,
+      examples: ["plan"],
+      load: async () => (await import("./run.ts")).planCommand,
+    },
+    {
+      usage: "build",
+      summary: "take each task to a commit, then close out",
+      options: JSON_EVENTS,
+      examples: ["build"],
+      load: async () => (await import("./run.ts")).buildCommand,
+    },
+  ],
+  Looking: [
+    {
+      usage: "status",
+      summary: "show where the milestone stands",
+      options: JSON_RESULT,
+      examples: ["status", "status --json"],
+      load: async () => (await import("./status.ts")).statusCommand,
+    },
+    {
+      usage: "verify [range]",
+      summary: "replay policy, proof and gate for each commit",
+      options: { "--trust-manifests": "install the range's own dependencies, outside the sandbox", ...JSON_RESULT },
+      examples: ["verify", "verify main..their-branch"],
+      load: async () => (await import("./verify.ts")).verifyCommand,
+    },
+  ],
+  Deciding: [],
+  "Standing guard": [],
+};

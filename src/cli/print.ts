@@ -1,0 +1,43 @@
+import { Chalk, type ChalkInstance } from "chalk";
+import stringWidth from "string-width";
+
+/** Pass outside text through `printable` or `oneLine` before it gets here. */
+export const paint: ChalkInstance = new Chalk(process.env.NO_COLOR ? { level: 0 } : {});
+
+export function print(...lines: string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join("\n")}\n`);
+}
+
+/** JSON leaves some characters that steer terminals as they are, so they are escaped here. */
+export function printJson(value: unknown, indent = 2): void {
+  const json = JSON.stringify(value, null, indent);
+  print(
+    json.replace(
+      /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
+      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    ),
+  );
+}
+
+/** Rows with their columns lined up. The last column may be of any length. */
+export function table(rows: string[][], indent = ""): string[] {
+  const cells = rows.map((row) =>
+    row.map((text, at) => ({ text, width: at < row.length - 1 ? stringWidth(text) : 0 })),
+  );
+  const widths: number[] = [];
+  for (const row of cells) for (const [at, { width }] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, width);
+  return cells.map((row) =>
+    (indent + row.map(({ text, width }, at) => text + " ".repeat((widths[at] ?? 0) - width)).join("  ")).trimEnd(),
+  );
+}
+
+const GOOD = ["landed", "queued", "passed", "ok", "red-green", "pin", "clean"];
+const WAITING = ["held", "needs-info", "moderator", "warning", "unproven"];
+const BAD = ["blocked", "failed", "refused"];
+
+/** A state, route or result in its colour. */
+export function tint(word: string): string {
+  if (GOOD.includes(word)) return paint.green(word);
+  if (WAITING.includes(word)) return paint.yellow(word);
+  return BAD.includes(word) ? paint.red(word) : paint.dim(word);
+}

@@ -1,0 +1,48 @@
+import { LoopError } from "../config/errors.ts";
+import { readTip } from "../git/branch.ts";
+import { type Commit, shortId } from "../git/commits.ts";
+import { record, WHOLE } from "../state/progress.ts";
+import type { ScriptRun } from "../verify/checker.ts";
+import { excerpt } from "../verify/output.ts";
+import type { Session } from "./session.ts";
+
+/** Refuses to build on a commit whose gate is already red, because every task would be blamed for it. */
+export async function requireGreenBase(session: Session): Promise<void> {
+  const tip = await readTip(session.repo, session.milestone.branch);
+  session.emit({ type: "step", id: "Base", step: "gate" });
+  const run = await gatePatiently(session, WHOLE, tip, "base-gate").finally(() =>
+    session.emit({ type: "idle", id: "Base" }),
+  );
+  if (run.result === "passed") return;
+  const where = tip.id === session.milestone.base ? "the default branch" : session.milestone.branch;
+  throw new LoopError(
+    `${describeRedBase(run, tip)}\nNothing was built. Mend loop/gate.sh or loop/setup.sh, or commit a fix to ${where}, and run again.`,
+  );
+}
+
+export function describeRedBase(run: ScriptRun, base: Commit): string {
+  return [
+    `The gate is red on the base, ${shortId(base.id)}, in a fresh checkout:`,
+    "",
+    excerpt(run.output, 3000),
+    "",
+    ...run.denials(),
+  ].join("\n");
+}
+
+/** Gates a commit that has passed the policy, once more if it is red, and reports a flake. */
+export async function gatePatiently(
+  { checker, state, emit }: Session,
+  owner: string,
+  commit: Commit,
+  purpose: string,
+  cancel?: AbortSignal,
+): Promise<ScriptRun> {
+  const run = await checker.patientGate({ commit, approved: commit.id, owner, purpose, cancel });
+  if (run.flaky) {
+    const text = `The gate is flaky: it failed and then passed on the same tree, ${shortId(commit.tree)}.`;
+    record(state.progress, WHOLE, text);
+    emit({ type: "notice", text });
+  }
+  return run;
+}

@@ -1,0 +1,164 @@
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { LoopError } from "../config/errors.ts";
+import { plural } from "../config/plural.ts";
+import type { Config } from "../config/schema.ts";
+import { type DefaultBranch, findCommit, findDefaultBranch, type Repo } from "../git/repo.ts";
+import { type Overview, readOverview } from "../state/overview.ts";
+import { branchOf, type Milestone, type Task, taskRef } from "../state/plan.ts";
+import { findMilestone, requireMilestone, type State, withRunLock } from "../state/state.ts";
+import { issueId } from "../state/triage.ts";
+import { syncState } from "./reconcile.ts";
+
+export interface Opened {
+  name: string;
+  branch: string;
+  base: string;
+  from: string;
+  carried: string[];
+  notices: string[];
+}
+
+export interface Project {
+  repo: Repo;
+  config: Config;
+  state: State;
+}
+
+const NO_CLOSE_OUT = {
+  closedAt: undefined,
+  gate: undefined,
+  smoke: undefined,
+  culprit: undefined,
+  judge: undefined,
+  findings: [],
+};
+
+/** Cuts `loop/<name>` and archives the last milestone. The caller holds the run lock. */
+export async function openMilestone(project: Project, name: string, from?: DefaultBranch): Promise<Opened> {
+  const { repo, config, state } = project;
+  await validateName(project, name);
+  const trunk = from ?? (await findDefaultBranch(repo, config.defaultBranch));
+  const last = findMilestone(state) && (await readOverview(repo, state));
+  const carried = last?.tasks.filter((task) => isUnfinished(state, task)) ?? [];
+  if (last) {
+    syncState(state, last);
+    archive(state, last.milestone.name);
+    await copyRefs(repo, last.milestone.name, name, carried);
+  }
+
+  // This one write opens the milestone. If a kill comes after it, the next command does the rest.
+  state.plan.change(() => {
+    const ids = carried.map((task) => task.id);
+    const landed = last?.tasks.flatMap((task) => (task.state === "landed" ? [task.id] : [])) ?? [];
+    state.plan.setHead({ name, base: trunk.commit, approval: undefined, ...NO_CLOSE_OUT });
+    for (const { id } of state.plan.all()) if (!ids.includes(id)) state.plan.remove(id);
+    for (const task of carried) {
+      const after = task.after.filter((id) => !landed.includes(id));
+      const fresh = task.state === "held" ? {} : { state: "pending" as const, reasons: [], behind: false };
+      state.plan.put(task.id, { ...fresh, after, attempts: 0, extraAttempts: 0 });
+    }
+  });
+  await repo.git.text(["update-ref", `refs/heads/${branchOf(name)}`, trunk.commit, ""]);
+  syncState(state, await readOverview(repo, state));
+  const notices = await noticesFor(repo, trunk, last);
+  return {
+    name,
+    branch: branchOf(name),
+    base: trunk.commit,
+    from: trunk.name,
+    carried: carried.map((task) => task.id),
+    notices,
+  };
+}
+
+/** The open milestone. Where there is none, or its branch has been deleted, opens `work-<number>`. */
+export async function ensureMilestone(project: Project): Promise<Milestone> {
+  const { repo, state } = project;
+  const open = findMilestone(state);
+  if (open && (await findCommit(repo.git, `refs/heads/${open.branch}`))) return open;
+  await withRunLock(state, "milestone", async () => openMilestone(project, await freeMilestoneName(project, "work")));
+  return requireMilestone(state);
+}
+
+/** The first of `<prefix>-1`, `<prefix>-2` and so on that no milestone has had. */
+export async function freeMilestoneName(project: Project, prefix: string): Promise<string> {
+  const used = await usedNames(project);
+  let number = 1;
+  while (used.has(`${prefix}-${number}`)) number++;
+  return `${prefix}-${number}`;
+}
+
+export function archiveDir({ dir }: State, name = ""): string {
+  return join(dir, "archive", name);
+}
+
+async function validateName(project: Project, name: string): Promise<void> {
+  const { git } = project.repo;
+  const isPlain = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,79}$/u.test(name);
+  if (!isPlain || (await git.maybe(["check-ref-format", `refs/heads/${branchOf(name)}`])) === undefined) {
+    throw new LoopError(
+      `${JSON.stringify(name)} cannot name a branch. Use letters, digits, dots and dashes, such as sweep-1.`,
+    );
+  }
+  if ((await usedNames(project)).has(name.toLowerCase())) {
+    const next = await freeMilestoneName(project, name.replace(/-\d+$/, "").toLowerCase());
+    throw new LoopError(`The milestone name "${name}" is already used. Choose another, such as ${next}.`);
+  }
+  if (await git.maybe(["rev-parse", "--quiet", "--verify", "refs/heads/loop"])) {
+    throw new LoopError(
+      'A branch named "loop" leaves no room for loop/<name>. Rename it: git branch -m loop <other name>',
+    );
+  }
+}
+
+async function usedNames({ repo, state }: Project): Promise<Set<string>> {
+  const refs = await repo.git.text([
+    "for-each-ref",
+    "--format=%(refname)",
+    "refs/heads/loop/",
+    "refs/remotes/*/loop/*",
+  ]);
+  const archived = existsSync(archiveDir(state)) ? readdirSync(archiveDir(state)) : [];
+  const names = [
+    ...refs.split("\n").map((ref) => ref.replace(/^.*?\/loop\//, "")),
+    ...archived,
+    findMilestone(state)?.name ?? "",
+  ];
+  return new Set(names.map((name) => name.toLowerCase()));
+}
+
+function isUnfinished({ triage }: State, task: Task): boolean {
+  if (task.state === "landed" || task.state === "dropped" || task.repairs) return false;
+  // A task whose builder sent its issue to a human starts again from triage.
+  return !task.issue || (triage.get(issueId(task.issue))?.route ?? "queued") === "queued";
+}
+
+function archive(state: State, name: string): void {
+  for (const entry of ["TRIAGE.md", "PLAN.md", "PROGRESS.md", "REPORT.md", "logs"]) {
+    const path = join(state.dir, entry);
+    if (existsSync(path)) cpSync(path, join(archiveDir(state, name), entry), { recursive: true });
+  }
+  for (const entry of ["REPORT.md", "logs"]) rmSync(join(state.dir, entry), { recursive: true, force: true });
+}
+
+async function copyRefs({ git }: Repo, from: string, to: string, tasks: Task[]): Promise<void> {
+  const kept = (await git.text(["for-each-ref", "--format=%(refname)", taskRef(from, "")])).split("\n");
+  const updates = tasks.flatMap(({ id }) =>
+    kept.includes(taskRef(from, id)) ? [`update ${taskRef(to, id)} ${taskRef(from, id)}\n`] : [],
+  );
+  await git.text(["update-ref", "--stdin"], { input: updates.join("") });
+}
+
+async function noticesFor({ git }: Repo, trunk: DefaultBranch, last: Overview | undefined): Promise<string[]> {
+  const countAhead = async (ref: string | undefined): Promise<number> =>
+    Number((ref && (await git.maybe(["rev-list", "--count", `${trunk.commit}..${ref}`]))) || 0);
+  const behind = await countAhead(trunk.upstream ?? `refs/remotes/origin/${trunk.name}`);
+  const unmerged = last?.commits.length ? await countAhead(last.tip) : 0;
+  return [
+    behind &&
+      `${trunk.name} is ${plural(behind, "commit")} behind its remote. Pull before the first run, and the new branch follows.`,
+    unmerged &&
+      `${last?.milestone.branch} has ${plural(unmerged, "commit")} that ${trunk.name} lacks. Its issues are not done again.`,
+  ].filter((notice) => typeof notice === "string");
+}

@@ -1,0 +1,106 @@
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { LoopError } from "../config/errors.ts";
+import type { Config } from "../config/schema.ts";
+import { moveBranch } from "../git/branch.ts";
+import { shortId } from "../git/commits.ts";
+import { findDefaultBranch, isAncestor, type Repo } from "../git/repo.ts";
+import { type Overview, readOverview } from "../state/overview.ts";
+import type { Milestone } from "../state/plan.ts";
+import { requireMilestone, type State } from "../state/state.ts";
+import { issueId } from "../state/triage.ts";
+
+/** Brings the state files into line with git and with each other, after a kill or a person's edits. */
+export async function reconcile(repo: Repo, state: State, config: Config): Promise<Milestone> {
+  removeStaleRefLocks(repo, requireMilestone(state));
+  const overview = await readOverview(repo, state);
+  await catchUpBranch(repo, state, config, overview);
+  syncState(state, overview);
+  return requireMilestone(state);
+}
+
+/** The caller holds the run lock, so no task is running. */
+export function syncState({ plan, triage, progress }: State, { milestone, tasks }: Overview): void {
+  plan.change(() => {
+    for (const { id, state, commit } of tasks) {
+      const written = plan.get(id);
+      if (state === "landed" && written?.commit !== commit) plan.update(id, { ...LANDED, commit });
+      else if (state === "running") plan.update(id, { state: "pending" });
+      else if (written?.state !== state) plan.update(id, { state, commit });
+    }
+  });
+
+  const byIssue = new Map(tasks.flatMap((task) => (task.issue && !task.repairs ? [[issueId(task.issue), task]] : [])));
+  triage.change(() => {
+    for (const outcome of triage.all().filter(({ route }) => route === "queued")) {
+      const task = byIssue.get(outcome.id);
+      const fixed = task?.commit && `${shortId(task.commit)} on ${milestone.branch}`;
+      if (task && task.state !== "dropped" && (!outcome.planned || outcome.fixed !== fixed))
+        triage.put(outcome.id, { planned: true, fixed });
+      if (!task && outcome.planned && outcome.milestone !== milestone.name) {
+        const reason = outcome.fixed ? `Already fixed by ${outcome.fixed}.` : "Its task was dropped.";
+        triage.put(outcome.id, { route: "skip", reason, ...NO_SPEC });
+      }
+    }
+  });
+
+  progress.change(() => {
+    const previous = progress.head()?.milestone;
+    // The archive has the last milestone's histories, and its spend must not count against this one.
+    if (previous && previous !== milestone.name) for (const { id } of progress.all()) progress.remove(id);
+    progress.setHead({ milestone: milestone.name });
+  });
+}
+
+export const LANDED = {
+  state: "landed" as const,
+  reasons: [],
+  candidate: undefined,
+  lastFailure: "",
+  fingerprint: undefined,
+  reviewed: undefined,
+};
+export const NO_SPEC = {
+  kind: undefined,
+  trusted: false,
+  problem: "",
+  evidence: [],
+  repro: "",
+  acceptance: [],
+  planned: false,
+};
+
+/** Makes a missing branch, and lets one that has no commit yet follow the default branch, where a red base gets fixed. */
+async function catchUpBranch(
+  repo: Repo,
+  state: State,
+  config: Config,
+  { milestone, tip, tasks }: Overview,
+): Promise<void> {
+  const { branch, base } = milestone;
+  if (!tip) {
+    if (tasks.some((task) => task.state === "landed")) {
+      throw new LoopError(
+        `The branch ${branch} is gone. If it was merged, open the next milestone: maintainer-loop milestone <name>`,
+      );
+    }
+    await repo.git.text(["update-ref", `refs/heads/${branch}`, base, ""]);
+  }
+  const at = tip ?? base;
+  const trunk = await findDefaultBranch(repo, config.defaultBranch);
+  if (trunk.commit === base || !(at === base || at === trunk.commit) || tasks.some((task) => task.state === "landed"))
+    return;
+  if ((await isAncestor(repo.git, base, trunk.commit)) && (await moveBranch(repo, branch, at, trunk.commit))) {
+    state.plan.setHead({ base: trunk.commit });
+  }
+}
+
+// Only a power cut leaves one: git runs in a session of its own and outlives a kill of the runner.
+function removeStaleRefLocks({ gitDir }: Repo, { name, branch }: Milestone): void {
+  const folder = join(gitDir, "refs/loop", name);
+  const refs = existsSync(folder) ? readdirSync(folder).map((entry) => join(folder, entry)) : [];
+  for (const path of [...refs, join(gitDir, `refs/heads/${branch}.lock`)].filter((each) => each.endsWith(".lock"))) {
+    const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if (age > 5000) rmSync(path, { force: true });
+  }
+}

@@ -1,0 +1,16 @@
+import { join } from "node:path";
+import { readText } from "../config/text-file.ts";
+import type { FileChange } from "../git/change.ts";
+import { checkPolicy, gateFilesOf, type Objection } from "./policy.ts";
+import { scriptPath } from "./scripts.ts";
+import type { Workshop } from "./workshop.ts";
+
+/** The policy, with this repository's settings. It serves the loop's own commits, `verify` and pull requests. */
+export function inspect(
+  { repo, config, rules, scripts, secrets }: Pick<Workshop, "repo" | "config" | "rules" | "scripts" | "secrets">,
+  changes: FileChange[],
+): Promise<Objection[]> {
+  const gateScripts = (["gate", "test", "smoke"] as const).map((name) => scripts.get(scriptPath(name)) ?? "");
+  const gateFiles = gateFilesOf(gateScripts, readText(join(repo.root, "package.json")), rules);
+  return checkPolicy(changes, { rules, heldSecrets: secrets, maxLines: config.limits.diffLines, gateFiles });
+}

@@ -1,0 +1,45 @@
+import { clip, printable } from "../firewall/text.ts";
+
+const HEAD_BYTES = 256_000;
+const TAIL_BYTES = 256_000;
+
+export interface Capture {
+  write(chunk: Buffer): void;
+  text(): string;
+}
+
+/** Keeps the start and the end of a program's output, however much it prints. */
+export function createCapture(): Capture {
+  const head: Buffer[] = [];
+  const tail: Buffer[] = [];
+  const bytes = { head: 0, tail: 0, dropped: 0 };
+  return {
+    write(chunk): void {
+      const part = bytes.head < HEAD_BYTES ? "head" : "tail";
+      (part === "head" ? head : tail).push(chunk);
+      bytes[part] += chunk.length;
+      for (let oldest = tail[0]; oldest && bytes.tail - oldest.length > TAIL_BYTES; oldest = tail[0]) {
+        tail.shift();
+        bytes.tail -= oldest.length;
+        bytes.dropped += oldest.length;
+      }
+    },
+    text(): string {
+      if (bytes.dropped === 0) return Buffer.concat([...head, ...tail]).toString();
+      const [start, end] = [Buffer.concat(head).toString(), Buffer.concat(tail).toString()];
+      // Half a secret at the cut would get past the redactor.
+      return `${start.slice(0, -300)}\n[… about ${bytes.dropped} bytes cut …]\n${end.slice(300)}`;
+    },
+  };
+}
+
+const FAILURE = /^\s*(?:not ok|FAIL|--- FAIL|E {2,}|[✖✗×●]|\d+\) |error\b|\w*Error\b|Traceback|thread .* panicked)/;
+
+/** At most about `max` characters of a run's output: from its first failure on, and its end. */
+export function excerpt(output: string, max: number): string {
+  const lines = printable(output).trim().split("\n");
+  const whole = lines.join("\n");
+  if (whole.length <= max) return whole;
+  const first = Math.max(0, lines.findIndex((line) => FAILURE.test(line.slice(0, 200))) - 2);
+  return `${first > 0 ? `[… ${first} lines cut …]\n` : ""}${clip(lines.slice(first).join("\n"), max)}`;
+}

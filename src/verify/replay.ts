@@ -1,0 +1,43 @@
+import { allOf } from "../config/all-of.ts";
+import type { Commit } from "../git/commits.ts";
+import { readDiff } from "../git/diff.ts";
+import { type Message, type ProofKind, parseMessage } from "../git/message.ts";
+import { inspect } from "./inspect.ts";
+import { checkOldTests } from "./old-tests.ts";
+import { excerpt } from "./output.ts";
+import type { Objection } from "./policy.ts";
+import { type Claim, type Judging, type Proof, prove } from "./proof.ts";
+
+export interface Replayed {
+  claim: Claim;
+  message: Message;
+  objections: Objection[];
+  proof: Proof;
+  gate: { passed: boolean; output: string };
+}
+
+/** Works out a commit's evidence afresh. Its message only says where to look: a pin, and its undo edits. */
+export async function replay(judging: Judging, commit: Commit, approved: string): Promise<Replayed> {
+  const message = parseMessage(commit.message);
+  const changes = await readDiff(judging.store.git, commit.parent, commit.id);
+  const claim = { commit, approved, owner: commit.id, changes, pin: message.proof === "pin", undo: message.undo };
+  const [objections, oldTests, proof, gate] = await allOf(
+    inspect(judging, changes),
+    checkOldTests(judging, claim),
+    prove(judging, claim),
+    judging.checker.patientGate({ ...claim, purpose: "gate" }),
+  );
+  const output = [excerpt(gate.output, 2500), ...(gate.result === "passed" ? [] : gate.denials())].join("\n");
+  return {
+    claim,
+    message,
+    objections: [...objections, ...oldTests],
+    proof,
+    gate: { passed: gate.result === "passed", output },
+  };
+}
+
+/** The proof that a commit's trailer claims and the replay could not confirm. */
+export function falseClaim({ message, proof }: Replayed): ProofKind | undefined {
+  return message.proof && message.proof !== "none" && message.proof !== proof.kind ? message.proof : undefined;
+}
