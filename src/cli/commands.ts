@@ -93,5 +93,21 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     },
   ],
   Deciding: [],
-  "Standing guard": [],
+  "Standing guard": [
+    {
+      usage: "guard",
+      summary: "compare the default branch's supply chain with a baseline",
+      options: {
+        "--baseline": "accept everything as it is now, but for secrets",
+        "--fix": "repair the workflows, as a held change",
+        "--rules": "show the branch rules",
+        "--apply": "with --rules: set the baseline rulesets",
+        "--yes": "with --apply: do not ask",
+        ...JSON_RESULT,
+        "--sarif": "print the result as SARIF",
+      },
+      examples: ["guard", "guard --fix", "guard --rules --apply"],
+      load: async () => (await import("./guard.ts")).guardCommand,
+    },
+  ],
 };

@@ -1,4 +1,5 @@
 import { readTip } from "../git/branch.ts";
+import { encodeBytes } from "../git/bytes.ts";
 import { fingerprintOf, readDiff } from "../git/diff.ts";
 import { formatMessage } from "../git/message.ts";
 import { editTree, readFile, writeBlob, writeCommit } from "../git/store.ts";
@@ -28,7 +29,7 @@ export async function proposeChange(project: Project, { subject, why, edit }: Pr
     const entries = [...files].map(async ([path, text]) => ({
       path,
       mode: (await readFile(store, tip.tree, path))?.mode ?? "100644",
-      id: await writeBlob(store, text),
+      id: await writeBlob(store, encodeBytes(text)),
     }));
     const tree = await editTree(store, tip.tree, await Promise.all(entries));
     if (tree === tip.tree) return undefined;
