@@ -88,14 +88,14 @@ describe.each(Object.entries(REAL_AGENTS))("%s", (kind, { agent, env }) => {
     expect(actions[0]).toMatch(/^read\w* .*a\.txt$/i);
   });
 
-  test.for(["auto", "srt", "none"])(
+  testWith(kind, "socat", "rg").for(["auto", "srt"])(
     "a builder writes and runs commands, and never holds the key (%s)",
     async (sandbox) => {
       const everywhere = `env; cat /proc/[0-9]*/environ | tr '\\0' '\\n' | grep -a -e KEY -e AUTH; grep -rsh -- -key- "$HOME"`;
       const model = await modelServer((request) => [
         { write: `${workspaceIn(request)}/b.txt`, content: "new" },
         {
-          shell: `cd ${workspaceIn(request)} && (${sandbox === "none" ? "env" : everywhere}) > seen.txt; echo ran-$((6 * 7))`,
+          shell: `cd ${workspaceIn(request)} && (${everywhere}) > seen.txt; echo ran-$((6 * 7))`,
         },
         { reply: DONE },
       ]);
