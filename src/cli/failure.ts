@@ -6,6 +6,7 @@ const REMEDIES: Record<string, string> = {
   EDQUOT: "The disk quota is used up. Free some space and run again: nothing is lost.",
   EACCES: "Give yourself access to that path and run again.",
   EPERM: "Give yourself access to that path and run again.",
+  ENOTDIR: "A file stands where that path needs a folder. Rename the file and run again.",
   EROFS: "That file system is read-only. Workspaces go to XDG_CACHE_HOME, and state to .loop/.",
 };
 
