@@ -18,11 +18,35 @@ const JSON_EVENTS = { "--json": "print one JSON event a line" };
 export const COMMANDS: Record<string, CommandEntry[]> = {
   "Setting up": [
     {
+      usage: "init",
+      summary: "install the loop in this repository",
+      options: {
+        "--agent <kind>": "claude (the default), codex, gemini or opencode",
+        "--tracker <kind>": "github or files; the default is github if a remote is there",
+        "--write": "let the loop label issues and ask questions on GitHub",
+        "--no-write": "keep labels and questions as drafts",
+        ...JSON_RESULT,
+      },
+      examples: ["init", "init --agent codex --write"],
+      load: async () => (await import("./init.ts")).initCommand,
+    },
+    {
       usage: "doctor",
       summary: "check git, agent, login, tracker, sandbox and gate",
       options: JSON_RESULT,
       examples: ["doctor"],
       load: async () => (await import("./doctor.ts")).doctorCommand,
+    },
+    {
+      usage: "demo",
+      summary: "run the loop on a small sample, with no key or network",
+      options: {
+        "--agent <kind>": "use claude, codex, gemini or opencode in place of the scripted agent",
+        "--model <name>": "that agent's model",
+        "--dir <folder>": "where to make the sample; the default is a new temporary folder",
+      },
+      examples: ["demo", "demo --agent claude"],
+      load: async () => (await import("./demo.ts")).demoCommand,
     },
     {
       usage: "labels",

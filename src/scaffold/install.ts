@@ -26,11 +26,11 @@ export interface Installed {
 
 const COPIED = { "templates/loop/prompts": "loop/prompts", "templates/claude/agents": ".claude/agents" };
 
-/** Adds whatever is missing of the loop's files. A file that is there is never touched. */
-export async function installLoop(root: string, answers: Answers): Promise<Installed> {
+/** Adds whatever is missing of the loop's files; without `answers`, no settings. A file that is there stays as it is. */
+export async function installLoop(root: string, answers?: Answers): Promise<Installed> {
   const inference = inferScripts(await surveyRepository(root));
   const scripts = renderScripts(inference);
-  const wanted = { [CONFIG_FILE]: renderConfig(answers), ...scripts, ...templates() };
+  const wanted = { ...(answers && { [CONFIG_FILE]: renderConfig(answers) }), ...scripts, ...templates() };
   const files = Object.entries(wanted).map(([path, text]) => ({ path, action: create(root, path, text) }));
   const gate = join(root, "loop/gate.sh");
   const isOurGate = existsSync(gate) && readFileSync(gate, "utf8") === scripts["loop/gate.sh"];
