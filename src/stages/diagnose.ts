@@ -4,6 +4,7 @@ import { agentsInUse, CONFIG_FILE, loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { type Commit, openCommitter, readCommit, shortId } from "../git/commits.ts";
 import { findDefaultBranch, openRepo, type Repo } from "../git/repo.ts";
+import { diagnoseGuardTools } from "../guard/linter.ts";
 import { findMilestone, openState } from "../state/state.ts";
 import { diagnoseTracker } from "../trackers/diagnose.ts";
 import { createChecker } from "../verify/checker.ts";
@@ -33,6 +34,7 @@ export async function diagnose(signal: AbortSignal, report: (diagnosis: Diagnosi
   const base = await check("git", () => checkGit(repo, config, report));
   await check("state", () => checkState(repo));
   for (const diagnosis of await diagnoseTracker(config.tracker, repo.root)) report(diagnosis);
+  for (const diagnosis of await diagnoseGuardTools()) report(diagnosis);
 
   const checkAgents = async (workshop?: Workshop): Promise<void> => {
     const found = agentsInUse(config).map((agent) =>

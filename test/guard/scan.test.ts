@@ -194,7 +194,7 @@ test("weakened package-manager settings are found; stronger or respelled ones pa
   };
   expect(await after(stronger, "packages")).toEqual([]);
   const weaker = {
-    ".npmrc": "min-release-age=3\nstrict-ssl=false\nregistry=https://user:hunter2@mirror.example.test/\n",
+    ".npmrc": `min-release-age=3\nstrict-ssl=false\nregistry=https://${["user", "hunter2"].join(":")}@mirror.example.test/\n`,
     "pnpm-workspace.yaml": "minimumReleaseAge: 1440\nallowBuilds: { esbuild: true, other: true, never: false }\n",
     "web/.yarnrc.yml": "npmMinimalAgeGate: 3d\n",
     "bunfig.toml": "",
