@@ -20,7 +20,7 @@ describe("test.sh runs just the files given, and never passes idle", () => {
   const strictly = 'require("assert").ok(OK)';
   test.for([
     ["node --test test/", `require("node:test").test("t", { skip: SKIP }, () => ${strictly});`],
-    ["vitest --globals --watch", `(SKIP ? test.skip : test)("t", () => expect(OK).toBe(true));`],
+    ["vitest run --globals", `(SKIP ? test.skip : test)("t", () => expect(OK).toBe(true));`],
     ["jest --coverage --watchAll", `(SKIP ? test.skip : test)("t", () => expect(OK).toBe(true));`],
     ["mocha -R dot --recursive test", `(SKIP ? it.skip : it)("t", () => ${strictly});`],
     ["nyc tape 'test/**/*.js'", `require("tape")("t", { skip: SKIP }, (t) => { t.ok(OK); t.end(); });`],
@@ -80,8 +80,8 @@ describe("a workspace whose tests import another package's build output", () => 
   });
 });
 
-test("uv, with pytest in a dependency group", async (context) => {
-  need(context, "uv", "python3");
+test("uv, with pytest in a dependency group", async ({ skip }) => {
+  need(skip, "uv", "python3");
   const env = { ...wheelhouse(join(tools, "wheels")), UV_CACHE_DIR: join(tools, "uv-cache") };
   const root = gitRepo({
     ...PYTHON_PROJECT,

@@ -14,9 +14,9 @@ const onPath = (program) =>
     .filter((path) => existsSync(path));
 
 /** Skips a test whose program is missing, except in CI. */
-export function need(context, ...programs) {
+export function need(skip, ...programs) {
   const missing = programs.filter((program) => onPath(program).length === 0);
-  context.skip(missing.length > 0 && !process.env.CI, `${missing.join(", ")} not on PATH`);
+  skip(missing.length > 0 && !process.env.CI, `${missing.join(", ")} not on PATH`);
 }
 
 /** A folder for the whole test file. Call it at the top level. */
