@@ -138,7 +138,7 @@ export function until(condition) {
   return vi.waitUntil(condition, { timeout: 90_000, interval: 20 });
 }
 
-function asExpression(act) {
+export function asExpression(act) {
   const text = String(act);
   return /^(?:async\s*)?(?:\(|function\b|\w+\s*=>)/.test(text) ? text : `Object.values({ ${text} })[0]`;
 }
