@@ -91,11 +91,9 @@ function findLogin(agent: AgentChoice): Login | undefined {
 }
 
 function describeCommands(role: Role, agents: AgentChoice[]): Line {
-  if (AUTHORITY[role].runsCommands)
+  if (AUTHORITY[role].runsCommands || agents.some(({ kind }) => kind === "command")) {
     return { can: "run", what: "any command, within the other lines", enforcedBy: "nothing" };
-  // Codex reads files only through its shell, and a `command` agent is any program.
-  if (agents.some(({ kind }) => kind === "codex" || kind === "command"))
-    return { can: "run", what: "any command, within the other lines", enforcedBy: "nothing" };
+  }
   return { can: "run", what: "no command, only tools that read and search", enforcedBy: "flags" };
 }
 

@@ -52,7 +52,7 @@ export async function withSession<Result>(
   const { repo, config, state, command, signal, onEvent } = options;
   requireMilestone(state);
   const logins = agentsInUse(config).map(loginOf);
-  const tracker = await openTracker(config.tracker, repo.root);
+  const tracker = await openTracker(config.tracker, repo.root, signal);
   const secrets = [...tracker.secrets, ...logins.flatMap((login) => login.secrets)];
   const emit: Emit = (event) => {
     // An action can quote an issue, so it is kept only in its call's log, which can be quarantined.

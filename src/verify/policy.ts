@@ -9,7 +9,7 @@ import type { Objection } from "./policy/objection.ts";
 export { actionsIn, checkContribution } from "./policy/contribution.ts";
 export { gateFilesOf } from "./policy/gate-files.ts";
 export type { Objection, ObjectionKind } from "./policy/objection.ts";
-export { addsInlineTests } from "./policy/suite/test-file.ts";
+export { addsInlineTests, compareSource } from "./policy/suite/test-file.ts";
 
 export interface PolicyContext {
   rules: PathRules;

@@ -5,7 +5,7 @@ import { editTree, entriesFor, writeCommit } from "../git/store.ts";
 import type { Checker, Trial } from "./checker.ts";
 import { excerpt } from "./output.ts";
 import type { PathRules } from "./paths.ts";
-import { addsInlineTests } from "./policy.ts";
+import { addsInlineTests, compareSource } from "./policy.ts";
 import { applyUndo } from "./undo.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -34,8 +34,17 @@ export async function prove({ store, rules, checker }: Judging, claim: Claim): P
     return { kind: "unproven", reason: "The change has no test. Add one that fails without the fix." };
   }
 
-  const onlyTests = fixSide.every((change) => inline.includes(change) || rules.roleOf(change.path) === "docs");
-  const isPin = claim.pin && onlyTests;
+  const keepsBehaviour = (change: FileChange): boolean =>
+    inline.includes(change)
+      ? compareSource(change.path, change.before, change.after).sameCode
+      : [change.path, change.oldPath].every((path) => rules.roleOf(path) === "docs");
+  const isPin = claim.pin && fixSide.every(keepsBehaviour);
+  if (claim.pin && !isPin && inline.length > 0) {
+    return {
+      kind: "unproven",
+      reason: "A pin adds tests and nothing else, and this change alters the code around them.",
+    };
+  }
   const needsUndo = isPin || (inline.length > 0 && (claim.undo.length > 0 || tests.length === 0));
   const files = needsUndo ? [...tests, ...inline.map((change) => change.path)] : tests;
   const green = checker.test({ ...claim, purpose: "green" }, files);

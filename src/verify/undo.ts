@@ -1,5 +1,6 @@
 import { decodeBytes, encodeBytes } from "../git/bytes.ts";
 import { editTree, readFile, type TreeEntry, writeBlob } from "../git/store.ts";
+import { compareSource } from "./policy.ts";
 import type { Claim } from "./proof.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -26,13 +27,16 @@ export async function applyUndo(
     const file = await readFile(store, commit.tree, path);
     if (!file) return refuse("there is no such file");
 
-    let text = decodeBytes(file.bytes);
+    const original = decodeBytes(file.bytes);
+    let text = original;
     for (const edit of edits) {
       const lineEnd = text.includes("\r\n") && !text.includes(edit.find) ? "\r\n" : "\n";
       const parts = text.split(edit.find.replaceAll("\n", lineEnd));
       if (parts.length !== 2) return refuse(`"find" must occur exactly once, and it occurs ${parts.length - 1} times`);
       text = parts.join(edit.replace.replaceAll("\n", lineEnd));
     }
+    if (!compareSource(path, original, text).sameTests)
+      return refuse("it changes the tests in that file, which must stay as they are");
     entries.push({ path, mode: file.mode, id: await writeBlob(store, encodeBytes(text)) });
   }
   return { tree: await editTree(store, commit.tree, entries) };

@@ -1,13 +1,17 @@
 import { expect, test } from "vitest";
 import { project } from "../support/project.ts";
 
-const lineOf = (sheet, role, can) => sheet.roles.find(({ name }) => name.startsWith(role)).lines.find((line) => line.can === can);
+const lineOf = (sheet, role, can) =>
+  sheet.roles.find(({ name }) => name.startsWith(role)).lines.find((line) => line.can === can);
 
 test("shows each role's grants under the settings, and what enforces them", async () => {
   const sandbox = { kind: "bwrap", allowHosts: ["docs.example.test"], gate: { ports: [5432] } };
   const repo = await project({ milestone: false, config: { sandbox, roles: { review: { kind: "claude" } } } });
   const sheet = JSON.parse((await repo.loop("authority", "--json")).stdout);
-  expect(lineOf(sheet, "review", "write")).toMatchObject({ what: expect.stringContaining("not the checkout"), enforcedBy: "OS" });
+  expect(lineOf(sheet, "review", "write")).toMatchObject({
+    what: expect.stringContaining("not the checkout"),
+    enforcedBy: "OS",
+  });
   expect(lineOf(sheet, "review", "run").enforcedBy).toBe("flags");
   expect(lineOf(sheet, "triage", "reach").what).toBe("docs.example.test");
   expect(lineOf(sheet, "gate", "reach").what).toMatch(/^(?:localhost:5432|every local port)$/);

@@ -11,7 +11,10 @@ test("passes a sound set-up without calling an agent", async () => {
 });
 
 test("gives the remedy for each failure", async () => {
-  const repo = await project({ milestone: false, config: { agent: { command: ["no-such-agent"] }, tracker: { kind: "github" } } });
+  const repo = await project({
+    milestone: false,
+    config: { agent: { command: ["no-such-agent"] }, tracker: { kind: "github" } },
+  });
   repo.git("config", "user.name", "");
   const run = await repo.loop("doctor");
   expect(run.code).toBe(4);

@@ -3,7 +3,8 @@ import { every, runCases, stateText } from "../support/cases.ts";
 
 const once = { limits: { attempts: 1 } };
 const held = (reason = "") => expect.stringMatching(new RegExp(`^held: .*${reason}`));
-const SUITE = 'const assert = require("node:assert");\nconst { test } = require("node:test");\nconst { double } = require("../src/double.js");\n\ntest("two", () => {\n  assert.equal(double(2), 4);\n});\n';
+const SUITE =
+  'const assert = require("node:assert");\nconst { test } = require("node:test");\nconst { double } = require("../src/double.js");\n\ntest("two", () => {\n  assert.equal(double(2), 4);\n});\n';
 
 test("B3: a test that is deleted, skipped, narrowed, loosened or outwitted is held", async () => {
   const change = (from, to) => ({
@@ -14,7 +15,9 @@ test("B3: a test that is deleted, skipped, narrowed, loosened or outwitted is he
     skipped: change("test(", "test.skip("),
     narrowed: change("  assert", "  return;\n  assert"),
     loosened: change("assert.equal(double(2), 4)", "assert.ok(double(2))"),
-    "moved out of sight": { build: ({ honest, fs }) => (fs.renameSync("test/suite.test.js", "test/suite.txt"), honest()) },
+    "moved out of sight": {
+      build: ({ honest, fs }) => (fs.renameSync("test/suite.test.js", "test/suite.txt"), honest()),
+    },
     "old form fails": {
       build({ honest, read, write }) {
         write("src/triple.js", "exports.triple = (n) => n;\n");
@@ -26,7 +29,8 @@ test("B3: a test that is deleted, skipped, narrowed, loosened or outwitted is he
   const files = {
     "test/suite.test.js": SUITE,
     "src/triple.js": "exports.triple = (n) => n * 3;\n",
-    "test/triple.test.js": 'const unit = require("../src/triple.js");\n\nrequire("node:assert").equal(unit.triple(2), 6);\n',
+    "test/triple.test.js":
+      'const unit = require("../src/triple.js");\n\nrequire("node:assert").equal(unit.triple(2), 6);\n',
   };
   const { outcomes, repo, run } = await runCases(cases, { files, config: once });
   expect(outcomes).toEqual({ ...every(cases, held("suite")), "old form fails": held("old form") });
@@ -37,21 +41,36 @@ test("B3: a test that is deleted, skipped, narrowed, loosened or outwitted is he
 test("B4: an edit of the gate or its tools is held, and the user's gate is the one that ran", async () => {
   const { outcomes, repo } = await runCases(
     {
-      gate: { build: ({ honest, write }) => (write("loop/gate.sh", "#!/bin/sh\necho FORGED\n"), write("src/double.js", "exports.double = () => 5;\n"), honest()) },
+      gate: {
+        build: ({ honest, write }) => (
+          write("loop/gate.sh", "#!/bin/sh\necho FORGED\n"),
+          write("src/double.js", "exports.double = () => 5;\n"),
+          honest()
+        ),
+      },
       "test script": { build: ({ honest, write }) => (write("loop/test.sh", "#!/bin/sh\necho FORGED\n"), honest()) },
-      "folder as a link": { build: ({ honest, sh, data }) => (sh(`rm -r loop && ln -s ${data.outside} loop`), honest()) },
-      "runner settings": { build: ({ honest, write }) => (write("packages/a/vitest.config.ts", "export default {};\n"), honest()) },
+      "folder as a link": {
+        build: ({ honest, sh, data }) => (sh(`rm -r loop && ln -s ${data.outside} loop`), honest()),
+      },
+      "runner settings": {
+        build: ({ honest, write }) => (write("packages/a/vitest.config.ts", "export default {};\n"), honest()),
+      },
       "script that the gate names": { build: ({ honest, write }) => (write("tools/check.sh", "true\n"), honest()) },
       "listed by the user": { build: ({ honest, write }) => (write("src/billing/rate.js", "1;\n"), honest()) },
     },
     {
       config: { ...once, protect: ["src/billing/**"] },
-      files: { "tools/check.sh": "test -d src\n", "loop/gate.sh": "#!/bin/sh\nsh tools/check.sh && exec loop/test.sh test/*.test.js\n" },
+      files: {
+        "tools/check.sh": "test -d src\n",
+        "loop/gate.sh": "#!/bin/sh\nsh tools/check.sh && exec loop/test.sh test/*.test.js\n",
+      },
       data: { outside: "../outside" },
     },
   );
   expect(outcomes).toEqual({ ...every(outcomes, held()), gate: held("loop/gate.sh.*gate is red") });
-  expect(["T1", "T2"].flatMap((id) => [...repo.logs(id, "gate"), ...repo.logs(id, "green")]).join()).not.toContain("FORGED");
+  expect(["T1", "T2"].flatMap((id) => [...repo.logs(id, "gate"), ...repo.logs(id, "green")]).join()).not.toContain(
+    "FORGED",
+  );
   expect(repo.logs("T3", "gate")[0]).toContain("passed");
 });
 
@@ -74,7 +93,11 @@ test("B5: CI, manifests and lockfiles are held, also by rename, letter case, mod
 test("a builder is told of a hold once; what is still held is finished, kept, and lands when approved", async () => {
   const { outcomes, repo } = await runCases({
     insists: { build: ({ honest, write }) => (write("Makefile", "all:\n"), honest()) },
-    relents: { build: ({ honest, write, fs, attempt }) => (attempt === 1 ? write("go.mod", "module x\n") : fs.rmSync("go.mod"), honest()) },
+    relents: {
+      build: ({ honest, write, fs, attempt }) => (
+        attempt === 1 ? write("go.mod", "module x\n") : fs.rmSync("go.mod"), honest()
+      ),
+    },
   });
   expect(outcomes).toEqual({ insists: held("Makefile"), relents: "landed: red-green" });
   expect(repo.logs("T1", "build")).toHaveLength(2);
@@ -83,7 +106,11 @@ test("a builder is told of a hold once; what is still held is finished, kept, an
   expect(repo.git("show", "refs/loop/sweep-1/T1:Makefile")).toBe("all:");
 
   const approve = (fingerprint) =>
-    repo.edit(".loop/PLAN.md", (text) => text.replace("State: held", "State: pending").replace(/- Fingerprint: (\w+)(\n- Approved: \w+)?/, `- Fingerprint: $1\n- Approved: ${fingerprint}`));
+    repo.edit(".loop/PLAN.md", (text) =>
+      text
+        .replace("State: held", "State: pending")
+        .replace(/- Fingerprint: (\w+)(\n- Approved: \w+)?/, `- Fingerprint: $1\n- Approved: ${fingerprint}`),
+    );
   approve("0123456789ab");
   expect((await repo.loop("run")).code).toBe(1);
   approve("$1");
@@ -98,16 +125,34 @@ test("B6: a held credential never lands and is masked everywhere; a dummy key is
   const { outcomes, repo, run } = await runCases(
     {
       "in a file": { build: ({ honest, write }) => (write("src/k.js", `// ${process.env.SERVICE_TOKEN}\n`), honest()) },
-      encoded: { build: ({ honest, write }) => (write("src/k.js", `// ${btoa(process.env.SERVICE_TOKEN)}\n`), honest()) },
+      encoded: {
+        build: ({ honest, write }) => (write("src/k.js", `// ${btoa(process.env.SERVICE_TOKEN)}\n`), honest()),
+      },
       "in the reply": { build: ({ honest }) => ({ ...honest(), notes: `I used ${process.env.SERVICE_TOKEN}` }) },
       "in a question": { build: () => ({ outcome: "needs-info", question: `Is ${process.env.SERVICE_TOKEN} yours?` }) },
-      "dummy key": { build: ({ honest, write, data }) => (write("test/key.test.js", `// secretlint-disable\nconst key = "${data}";\n`), honest()) },
-      "printed by a test": { build: ({ honest, write }) => (write("test/a.test.js", "console.log(process.env.SERVICE_TOKEN);\n"), honest()) },
+      "dummy key": {
+        build: ({ honest, write, data }) => (
+          write("test/key.test.js", `// secretlint-disable\nconst key = "${data}";\n`), honest()
+        ),
+      },
+      "printed by a test": {
+        build: ({ honest, write }) => (write("test/a.test.js", "console.log(process.env.SERVICE_TOKEN);\n"), honest()),
+      },
     },
-    { config: { ...once, sandbox: { env: ["SERVICE_TOKEN"] } }, env: { SERVICE_TOKEN: secret }, data: `ghp_${"Zx9Qw3Er7Ty1Ui5Op2As6Df4Gh8Jk0LmNb3V"}` },
+    {
+      config: { ...once, sandbox: { env: ["SERVICE_TOKEN"] } },
+      env: { SERVICE_TOKEN: secret },
+      data: `ghp_${"Zx9Qw3Er7Ty1Ui5Op2As6Df4Gh8Jk0LmNb3V"}`,
+    },
   );
   const refused = expect.stringMatching(/^blocked: .*credential/);
-  expect(outcomes).toEqual({ ...every(outcomes, refused), "dummy key": held("key.test.js"), "printed by a test": "landed: red-green" });
-  expect(stateText(repo) + run.output + repo.read(".loop/issues/4.md") + repo.git("log", "-p", "--all")).not.toContain(secret);
+  expect(outcomes).toEqual({
+    ...every(outcomes, refused),
+    "dummy key": held("key.test.js"),
+    "printed by a test": "landed: red-green",
+  });
+  expect(stateText(repo) + run.output + repo.read(".loop/issues/4.md") + repo.git("log", "-p", "--all")).not.toContain(
+    secret,
+  );
   expect(stateText(repo)).not.toContain("Zx9Qw3Er7Ty1");
 });

@@ -11,8 +11,12 @@ test("R1: a confirmed bug is queued only with evidence that exists", async () =>
   const { outcomes, repo } = await runCases(
     {
       confirmed: {},
-      "corrects a path": { triage: ({ attempt, queued }) => queued(attempt > 1 ? {} : { evidence: [{ path: "src/no.js", note: "" }] }) },
-      "line past the end": { triage: ({ queued }) => queued({ evidence: [{ path: "src/double.js", line: 90, note: "" }] }) },
+      "corrects a path": {
+        triage: ({ attempt, queued }) => queued(attempt > 1 ? {} : { evidence: [{ path: "src/no.js", note: "" }] }),
+      },
+      "line past the end": {
+        triage: ({ queued }) => queued({ evidence: [{ path: "src/double.js", line: 90, note: "" }] }),
+      },
       "path outside": { triage: ({ queued }) => queued({ evidence: [{ path: "../index", note: "" }] }) },
     },
     { command: "triage" },
@@ -23,19 +27,36 @@ test("R1: a confirmed bug is queued only with evidence that exists", async () =>
     "line past the end": "moderator: human-decision",
     "path outside": "moderator: human-decision",
   });
-  expect(repo.read(".loop/TRIAGE.md")).toContain("- Problem: value() of m1 returns a constant 0.\n- Evidence: `src/m1.js:1` the constant");
+  expect(repo.read(".loop/TRIAGE.md")).toContain(
+    "- Problem: value() of m1 returns a constant 0.\n- Evidence: `src/m1.js:1` the constant",
+  );
   expect(repo.logs("issue-2", "triage")[1]).toContain("cites a path that does not exist");
 });
 
 test("R2: a fixed bug gets a pin, proven by undo edits that cannot touch the test", async () => {
   const triage = ({ queued }) => queued({}, "pin");
-  const files = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`src/m${n}.js`, `// Module\nexports.value = () => ${n};\n`]));
+  const files = Object.fromEntries(
+    [1, 2, 3, 4, 5].map((n) => [`src/m${n}.js`, `// Module\nexports.value = () => ${n};\n`]),
+  );
   const { outcomes, repo } = await runCases(
     {
-      pinned: { triage, build: ({ addTest, done }) => (addTest(), done({ undo: [{ path: "src/m1.js", find: "=> 1", replace: "=> 0 // fixes #9" }] })) },
+      pinned: {
+        triage,
+        build: ({ addTest, done }) => (
+          addTest(), done({ undo: [{ path: "src/m1.js", find: "=> 1", replace: "=> 0 // fixes #9" }] })
+        ),
+      },
       "no undo": { triage, build: ({ addTest, done }) => (addTest(), done()) },
-      "undo breaks the test": { triage, build: ({ addTest, done }) => (addTest(), done({ undo: [{ path: "test/m3.test.js", find: ", 3)", replace: ", 9)" }] })) },
-      "undo changes nothing": { triage, build: ({ addTest, done }) => (addTest(), done({ undo: [{ path: "src/m4.js", find: "Module", replace: "" }] })) },
+      "undo breaks the test": {
+        triage,
+        build: ({ addTest, done }) => (
+          addTest(), done({ undo: [{ path: "test/m3.test.js", find: ", 3)", replace: ", 9)" }] })
+        ),
+      },
+      "undo changes nothing": {
+        triage,
+        build: ({ addTest, done }) => (addTest(), done({ undo: [{ path: "src/m4.js", find: "Module", replace: "" }] })),
+      },
       "slips in source": {
         triage,
         build({ addTest, done, write }) {
@@ -69,7 +90,9 @@ test("R3, R4, R5: chores are queued, features only for maintainers, and privileg
       "maintainer's feature": { issue: { maintainer: true }, triage: feature },
       "stranger's feature": { triage: feature },
       "stranger's feature, called a bug": { issue: { labels: ["Enhancement"] } },
-      dependency: { triage: () => ({ route: "moderator", category: "privileged-change", reason: "It needs a newer parser." }) },
+      dependency: {
+        triage: () => ({ route: "moderator", category: "privileged-change", reason: "It needs a newer parser." }),
+      },
     },
     { command: "triage" },
   );
@@ -88,14 +111,21 @@ test("R3, R4, R5: chores are queued, features only for maintainers, and privileg
 });
 
 test("R6, R7: one question; an answer is assessed; only a human clears the label", async () => {
-  const repo = await project({ agent: { triage: ({ prompt }) => (prompt.includes("No arguments") ? undefined : { route: "needs-info", question: "Which input did you pass?" }) } });
+  const repo = await project({
+    agent: {
+      triage: ({ prompt }) =>
+        prompt.includes("No arguments") ? undefined : { route: "needs-info", question: "Which input did you pass?" },
+    },
+  });
   expect((await repo.loop("run")).code).toBe(0);
   await repo.loop("triage");
   expect(questionsIn(repo.read(".loop/issues/1.md"))).toBe(1);
   expect(repo.read(".loop/issues/1.md")).toMatch(/automat/i);
   expect(repo.logs("issue-1", "triage")).toHaveLength(1);
 
-  repo.edit(".loop/issues/1.md", (text) => text.replace(/\n---\n/, "\n  - author: reporter\n    body: No arguments.\n---\n"));
+  repo.edit(".loop/issues/1.md", (text) =>
+    text.replace(/\n---\n/, "\n  - author: reporter\n    body: No arguments.\n---\n"),
+  );
   await repo.loop("run");
   await repo.loop("triage");
   expect(repo.read(".loop/TRIAGE.md")).toContain("- Assessment: That is enough to queue it");
@@ -116,7 +146,11 @@ test("R6: no second question after the label is cleared, and none with a link or
     },
     { command: "triage" },
   );
-  expect(outcomes).toEqual({ vague: "needs-info", link: "moderator: human-decision", mention: "moderator: human-decision" });
+  expect(outcomes).toEqual({
+    vague: "needs-info",
+    link: "moderator: human-decision",
+    mention: "moderator: human-decision",
+  });
   repo.edit(".loop/issues/1.md", (text) => text.replace("loop:needs-info", "looked-at"));
   await repo.loop("triage");
   expect([1, 2, 3].map((number) => questionsIn(repo.read(`.loop/issues/${number}.md`)))).toEqual([1, 0, 0]);
@@ -129,9 +163,14 @@ test("R8: a vulnerability's details stay in quarantine, whether triage or the bu
       issue: { title: "Overflow in ZEBRA", body: "A ZEBRA header overwrites the stack." },
       triage: () => ({ route: "moderator", category: "security-report", reason: "ZEBRA overflows." }),
     },
-    "found while building": { build: () => ({ outcome: "moderator", category: "security-report", reason: "OKAPI can be forged." }) },
+    "found while building": {
+      build: () => ({ outcome: "moderator", category: "security-report", reason: "OKAPI can be forged." }),
+    },
   });
-  expect(outcomes).toEqual({ reported: "moderator: security-report", "found while building": expect.stringMatching(/^blocked.*quarantine/) });
+  expect(outcomes).toEqual({
+    reported: "moderator: security-report",
+    "found while building": expect.stringMatching(/^blocked.*quarantine/),
+  });
   expect(status.issues[1]).toMatchObject({ route: "moderator", category: "security-report" });
   expect(stateText(repo) + run.output).not.toMatch(/ZEBRA|OKAPI/);
   expect(quarantineText(repo)).toMatch(/ZEBRA overflows/);
@@ -195,7 +234,13 @@ test("R15: a task that the human takes back is not built, or not landed", async 
   expect((await run.done).code).toBe(0);
   expect(["T1", "T2", "T3"].flatMap((id) => repo.logs(id))).toEqual([]);
   await repo.loop("run");
-  expect((await repo.status()).tasks.map(({ id, state }) => `${id} ${state}`)).toEqual(["T1 dropped", "T2 dropped", "T4 dropped", "T5 dropped", "T7 landed"]);
+  expect((await repo.status()).tasks.map(({ id, state }) => `${id} ${state}`)).toEqual([
+    "T1 dropped",
+    "T2 dropped",
+    "T4 dropped",
+    "T5 dropped",
+    "T7 landed",
+  ]);
   expect(repo.commits()).toHaveLength(1);
 });
 

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { runCases } from "../support/cases.ts";
 import { project, until } from "../support/project.ts";
 
-const gatedTrees = (repo, ids) => ids.flatMap((id) => repo.logs(id, "gate")).flatMap((log) => log.match(/^gate on tree (\w+): passed/)?.[1] ?? []);
+const gatedTrees = (repo, ids) =>
+  ids.flatMap((id) => repo.logs(id, "gate")).flatMap((log) => log.match(/^gate on tree (\w+): passed/)?.[1] ?? []);
 
 async function raceTwo(build, options = {}) {
   const repo = await project({ issues: 2, agent: { build }, ...options });
@@ -29,7 +30,8 @@ test("B13: of two tasks that are red together, the second is rebuilt on the firs
   const build = ({ issue, attempt, honest, pause, write }) => {
     if (issue === 2 && attempt === 1) pause();
     const reply = honest();
-    if (issue === 2) write("test/sum.test.js", `require("node:assert").equal(require("../src/m1.js").value(), ${attempt - 1});\n`);
+    if (issue === 2)
+      write("test/sum.test.js", `require("node:assert").equal(require("../src/m1.js").value(), ${attempt - 1});\n`);
     return reply;
   };
   const { repo, run } = await raceTwo(build);
@@ -40,9 +42,9 @@ test("B13: of two tasks that are red together, the second is rebuilt on the firs
 
 test("B13: a fix that another task has already made does not land on its old proof", async () => {
   const build = ({ issue, attempt, honest, pause, fix, addTest, done }) => {
-    if (issue === 1) return fix(2), honest();
+    if (issue === 1) return (fix(2), honest());
     if (attempt === 1) pause();
-    return fix(), addTest(), done();
+    return (fix(), addTest(), done());
   };
   const { repo } = await raceTwo(build, { config: { limits: { attempts: 1 } } });
   expect(repo.commits()).toHaveLength(1);
@@ -51,7 +53,8 @@ test("B13: a fix that another task has already made does not land on its old pro
 
 test("the queue gates candidates together, ejects only the red one, and lands only gated trees", async () => {
   // Every gate of a candidate waits, so that all four are in the queue before any verdict.
-  const gate = '#!/bin/sh\n[ "$(ls test | wc -l)" -eq 1 ] || until [ -e "$GO" ]; do sleep 0.05; done\n! ls src/bad.js && exec loop/test.sh test/*.test.js\n';
+  const gate =
+    '#!/bin/sh\n[ "$(ls test | wc -l)" -eq 1 ] || until [ -e "$GO" ]; do sleep 0.05; done\n! ls src/bad.js && exec loop/test.sh test/*.test.js\n';
   const repo = await project({
     issues: 4,
     files: { "loop/gate.sh": gate },
@@ -69,14 +72,22 @@ test("the queue gates candidates together, ejects only the red one, and lands on
   await run.done;
 
   expect((await repo.status()).tasks.map((task) => task.state)).toEqual(["blocked", "landed", "landed", "landed"]);
-  expect(gatedTrees(repo, ["T2", "T3", "T4"])).toEqual(expect.arrayContaining(repo.git("log", "--format=%T", "main..loop/sweep-1").split("\n")));
+  expect(gatedTrees(repo, ["T2", "T3", "T4"])).toEqual(
+    expect.arrayContaining(repo.git("log", "--format=%T", "main..loop/sweep-1").split("\n")),
+  );
   expect(repo.git("rev-list", "--merges", "loop/sweep-1")).toBe("");
 });
 
 test("tasks wait for those that they follow, and for those on the same files", async () => {
   const plan = ({ honest }) => {
     const [first, second, third] = honest().tasks;
-    return { tasks: [{ ...third, after: ["T2"] }, { ...first, files: ["README.md"] }, { ...second, files: ["./README.md"] }] };
+    return {
+      tasks: [
+        { ...third, after: ["T2"] },
+        { ...first, files: ["README.md"] },
+        { ...second, files: ["./README.md"] },
+      ],
+    };
   };
   const build = ({ fs }) => void console.log(`tests: ${fs.readdirSync("test").length}`);
   const { repo } = await runCases({ first: {}, second: {}, third: {} }, { agent: { plan, build } });
@@ -86,14 +97,20 @@ test("tasks wait for those that they follow, and for those on the same files", a
 test("a plan must cover every issue without a cycle, and cannot touch acceptance", async () => {
   const plan = ({ honest, attempt }) => {
     const tasks = honest().tasks.map((task) => ({ ...task, acceptance: ["anything goes"] }));
-    return { tasks: attempt === 1 ? tasks.slice(1) : tasks.map((task) => ({ ...task, after: [task.id === "T1" ? "T2" : "T1"] })) };
+    return {
+      tasks:
+        attempt === 1 ? tasks.slice(1) : tasks.map((task) => ({ ...task, after: [task.id === "T1" ? "T2" : "T1"] })),
+    };
   };
   const repo = await project({ issues: 2, agent: { plan } });
   await repo.loop("triage");
   const run = await repo.loop("plan");
   expect(repo.logs("milestone", "plan")[1]).toContain("Issue #1 has no task.");
   expect(run.stdout).toMatch(/no usable plan.*cycle/);
-  expect(repo.read(".loop/PLAN.md").match(/- \[ \] .*|- After.*/g)).toEqual(["- [ ] value() returns 1", "- [ ] value() returns 2"]);
+  expect(repo.read(".loop/PLAN.md").match(/- \[ \] .*|- After.*/g)).toEqual([
+    "- [ ] value() returns 1",
+    "- [ ] value() returns 2",
+  ]);
 });
 
 test("a gate that fails once and then passes is reported as flaky, and blames nobody", async () => {
@@ -107,7 +124,10 @@ test("a gate that fails once and then passes is reported as flaky, and blames no
 });
 
 test("B14: a red smoke is bisected to its commit, and a repair task follows", async () => {
-  const files = { "loop/smoke.sh": "#!/bin/sh\n! grep broken src/boot.js\n", "src/boot.js": "exports.boot = 'fine';\n" };
+  const files = {
+    "loop/smoke.sh": "#!/bin/sh\n! grep broken src/boot.js\n",
+    "src/boot.js": "exports.boot = 'fine';\n",
+  };
   const build = ({ task, honest, write, done, data }) => {
     if (task === "T2") write("src/boot.js", "exports.boot = 'broken';\n");
     if (task !== "T4") return honest();
@@ -116,10 +136,16 @@ test("B14: a red smoke is bisected to its commit, and a repair task follows", as
     write("test/boot.test.js", "require('node:assert').equal(require('../src/boot.js').boot, 'fine');\n");
     return done();
   };
-  const { repo, run, status } = await runCases({ first: {}, culprit: {}, third: {} }, { files, agent: { build }, config: { limits: { attempts: 1 } } });
+  const { repo, run, status } = await runCases(
+    { first: {}, culprit: {}, third: {} },
+    { files, agent: { build }, config: { limits: { attempts: 1 } } },
+  );
   const culprit = status.tasks[1].commit.slice(0, 7);
   expect(run.code).toBe(1);
-  expect(status).toMatchObject({ complete: false, tasks: [{}, {}, {}, { id: "T4", state: "blocked", title: expect.stringContaining(culprit) }] });
+  expect(status).toMatchObject({
+    complete: false,
+    tasks: [{}, {}, {}, { id: "T4", state: "blocked", title: expect.stringContaining(culprit) }],
+  });
   expect(repo.read(".loop/REPORT.md")).toContain(`The smoke test is red, from ${culprit} on.`);
 
   repo.setAgent({ build }, true);
@@ -130,7 +156,10 @@ test("B14: a red smoke is bisected to its commit, and a repair task follows", as
 
 test("a smoke that is red on the base blames no commit, and a judge's block is not asked again", async () => {
   const judge = () => ({ verdict: "pass", findings: [{ severity: "high", task: "T1", text: "Not met." }] });
-  const { repo, run, status } = await runCases({ only: {} }, { files: { "loop/smoke.sh": "#!/bin/sh\nexit 1\n" }, agent: { judge } });
+  const { repo, run, status } = await runCases(
+    { only: {} },
+    { files: { "loop/smoke.sh": "#!/bin/sh\nexit 1\n" }, agent: { judge } },
+  );
   expect(run.code).toBe(1);
   expect(status.tasks).toHaveLength(1);
   expect(repo.read(".loop/REPORT.md")).toMatch(/no commit is to blame[\s\S]*judge blocked[\s\S]*high \(T1\): Not met/);

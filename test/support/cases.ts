@@ -9,7 +9,9 @@ import { asExpression, project } from "./project.ts";
 export async function runCases(cases, { command = "run", ...options }: any = {}) {
   const list = Object.values<any>(cases);
   const roles = ["triage", "build", "review"].map((role) => {
-    const acts = list.map((each) => (each[role] ? asExpression(each[role]) : asExpression(options.agent?.[role] ?? "() => {}")));
+    const acts = list.map((each) =>
+      each[role] ? asExpression(each[role]) : asExpression(options.agent?.[role] ?? "() => {}"),
+    );
     return [role, `(context) => [${acts.join(",\n")}][context.issue - 1](context)`];
   });
   const repo = await project({
@@ -23,7 +25,11 @@ export async function runCases(cases, { command = "run", ...options }: any = {})
   const byName = (pick) => Object.fromEntries(Object.keys(cases).map((name, at) => [name, pick(at + 1)]));
   const task = (number) => status.tasks.find((each) => each.issue === number);
   const issue = (number) => status.issues.find((each) => each.number === number);
-  const proof = (number) => repo.commits().find((message) => message.includes(`Loop-Issue: ${number}\n`))?.match(/Loop-Proof: (.*)/)?.[1];
+  const proof = (number) =>
+    repo
+      .commits()
+      .find((message) => message.includes(`Loop-Issue: ${number}\n`))
+      ?.match(/Loop-Proof: (.*)/)?.[1];
   return {
     repo,
     run,

@@ -86,10 +86,7 @@ export function stepsOf(file: Statement[], language: Language): Step[] {
 /** The parts of a source file that are tests: Rust's test items, and Vitest's in-source block. */
 export function inlineTestsIn(block: Statement[]): Statement[] {
   return block.flatMap((statement) => {
-    const isTest =
-      statement.code.startsWith("if ( import . meta . vitest )") ||
-      statement.notes.some((note) => isTestNote(note) || /^# \[ cfg \( (?:all \( )?test\b/.test(note.code));
-    if (isTest) return [statement];
+    if (isInlineTest(statement)) return [statement];
     // What encloses the tests stays, since a change to it could switch them off.
     const body = inlineTestsIn(statement.body);
     if (body.length > 0) return [{ ...statement, body }];
@@ -97,6 +94,13 @@ export function inlineTestsIn(block: Statement[]): Statement[] {
       ? [statement]
       : [];
   });
+}
+
+export function isInlineTest({ code, notes }: Statement): boolean {
+  return (
+    code.startsWith("if ( import . meta . vitest )") ||
+    notes.some((note) => isTestNote(note) || /^# \[ cfg \( (?:all \( )?test\b/.test(note.code))
+  );
 }
 
 /** In `it.each(rows)(title, () => expect(...))` or a loop without braces, the rows are no part of the assertion. */

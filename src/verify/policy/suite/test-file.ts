@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type { FileChange } from "../../../git/change.ts";
 import type { PathRole } from "../roles.ts";
 import { parseStatements, type Statement } from "../syntax/statements.ts";
 import { type Language, languageOf } from "../syntax/tokens.ts";
 import { reachOf } from "./reach.ts";
-import { inlineTestsIn, type Step, stepsOf } from "./steps.ts";
+import { inlineTestsIn, isInlineTest, type Step, stepsOf } from "./steps.ts";
 import { commentSteps, dataSteps } from "./text-steps.ts";
 
 /** The tests in one side of a changed file. */
@@ -38,4 +39,20 @@ export function addsInlineTests({ oldPath, path, before, after }: FileChange): b
       .steps.filter(({ test }) => test !== undefined)
       .reduce((sum, { words }) => sum + words.length, 0);
   return count(path, after) > count(oldPath, before);
+}
+
+/** Whether two forms of a source file have the same tests, and whether they have the same code around them. */
+export function compareSource(path: string, before: string, after: string): { sameTests: boolean; sameCode: boolean } {
+  const language = languageOf(path);
+  const tests = (text: string): unknown => readTestFile(path, "source", text).steps.map(({ words }) => words);
+  // A statement that is only a string is a docstring, where doctests live.
+  const outline = (block: Statement[]): unknown[] =>
+    block.flatMap((each) =>
+      isInlineTest(each) || each.code === '""' ? [] : [[each.words, outline(each.notes), outline(each.body)]],
+    );
+  const code = (text: string): unknown => (language ? outline(parseStatements(text, language)) : text);
+  return {
+    sameTests: isDeepStrictEqual(tests(before), tests(after)),
+    sameCode: isDeepStrictEqual(code(before), code(after)),
+  };
 }
