@@ -1,6 +1,12 @@
 import type { FileChange } from "./change.ts";
 import { type Row, rowsOf } from "./line-diff.ts";
 
+export interface Hunk {
+  oldStart: number;
+  newStart: number;
+  rows: Row[];
+}
+
 const CONTEXT = 3;
 const NOTICE_BYTES = 600;
 
@@ -55,8 +61,9 @@ function formatFile(change: FileChange): string {
   return `${lines.join("\n")}\n${hunks}`;
 }
 
-function formatHunks(rows: Row[]): string {
-  const hunks: { oldStart: number; newStart: number; rows: Row[] }[] = [];
+/** The changed rows with their context. */
+export function hunksOf(rows: Row[]): Hunk[] {
+  const hunks: Hunk[] = [];
   let oldStart = 1;
   let newStart = 1;
   let open = false;
@@ -68,7 +75,11 @@ function formatHunks(rows: Row[]): string {
     if (row.sign !== "+") oldStart++;
     if (row.sign !== "-") newStart++;
   }
-  return hunks
+  return hunks;
+}
+
+function formatHunks(rows: Row[]): string {
+  return hunksOf(rows)
     .map((hunk) => {
       const range = (start: number, other: Row["sign"]): string => {
         const count = hunk.rows.filter(({ sign }) => sign !== other).length;

@@ -63,7 +63,7 @@ export function withWorkshop<Result>(
   });
 }
 
-function secretsInEnvironment({ sandbox }: Config): string[] {
+export function secretsInEnvironment({ sandbox }: Config): string[] {
   const isSecret = (name: string): boolean =>
     CREDENTIALS.test(name) || (sandbox.env.includes(name) && /(?:key|token|secret|password|credential)s?$/i.test(name));
   return Object.entries(process.env).flatMap(([name, value = ""]) =>
