@@ -109,6 +109,13 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       load: async () => (await import("./status.ts")).statusCommand,
     },
     {
+      usage: "report",
+      summary: "show the milestone with its evidence",
+      options: { "--html <file>": "write it as one page, with diffs and test output", ...JSON_RESULT },
+      examples: ["report", "report --html report.html"],
+      load: async () => (await import("./report.ts")).reportCommand,
+    },
+    {
       usage: "verify [range]",
       summary: "replay policy, proof and gate for each commit",
       options: { "--trust-manifests": "install the range's own dependencies, outside the sandbox", ...JSON_RESULT },

@@ -32,12 +32,27 @@ export function table(rows: string[][], indent = ""): string[] {
 }
 
 const GOOD = ["landed", "queued", "passed", "ok", "red-green", "pin", "clean"];
-const WAITING = ["held", "needs-info", "moderator", "warning", "unproven"];
+const WAITING = [
+  "held",
+  "needs-info",
+  "moderator",
+  "warning",
+  "unproven",
+  "rewritten",
+  "flaky",
+  "answered",
+  "draft",
+  "approved",
+];
 const BAD = ["blocked", "failed", "refused"];
+
+export function toneOf(word: string): "good" | "waiting" | "bad" | "plain" {
+  if (GOOD.includes(word)) return "good";
+  if (WAITING.includes(word)) return "waiting";
+  return BAD.includes(word) ? "bad" : "plain";
+}
 
 /** A state, route or result in its colour. */
 export function tint(word: string): string {
-  if (GOOD.includes(word)) return paint.green(word);
-  if (WAITING.includes(word)) return paint.yellow(word);
-  return BAD.includes(word) ? paint.red(word) : paint.dim(word);
+  return { good: paint.green, waiting: paint.yellow, bad: paint.red, plain: paint.dim }[toneOf(word)](word);
 }

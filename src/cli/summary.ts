@@ -8,11 +8,6 @@ import { paint, table } from "./print.ts";
 /** Where the milestone stands, in a few lines, and the exact commands that come next. */
 export function summaryLines(overview: Overview): string[] {
   const { milestone, tasks, issues, beyondCap, spend } = overview;
-  const standing = overview.complete
-    ? paint.green("complete")
-    : overview.running
-      ? "running"
-      : paint.yellow("not complete");
   const routes = [
     ...tally(issues.map((issue) => issue.route)),
     ...(beyondCap.length > 0 ? [`${beyondCap.length} beyond the cap`] : []),
@@ -21,7 +16,7 @@ export function summaryLines(overview: Overview): string[] {
     spend.unpriced > 0 ? ". Calls without a price are bounded by limits.issues, attempts and time, not by spend" : "";
   const next = nextCommands(overview);
   return [
-    `${paint.bold(milestone.branch)} is ${standing}.`,
+    `${paint.bold(milestone.branch)} is ${standing(overview)}.`,
     ...table(
       [
         ["Issues", routes.join(", ") || "none triaged"],
@@ -40,6 +35,11 @@ export function summaryLines(overview: Overview): string[] {
         ]
       : []),
   ];
+}
+
+export function standing({ complete, running }: Pick<Overview, "complete" | "running">): string {
+  if (complete) return paint.green("complete");
+  return running ? "running" : paint.yellow("not complete");
 }
 
 export function statusJson({
