@@ -128,7 +128,7 @@ async function placeBet(
 
 /** The same diff on another parent, as a commit in the user's name. */
 export async function rebase(
-  { store, commit }: Session,
+  { store, commit }: Pick<Session, "store" | "commit">,
   { candidate, changes, fingerprint }: Omit<Passed, "kind">,
   parent: Commit,
 ): Promise<Commit | Failed> {

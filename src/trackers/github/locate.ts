@@ -68,7 +68,7 @@ function rank({ remote }: Remote): number {
   return -["origin", "upstream"].indexOf(remote);
 }
 
-function parseRemote(remote: string, url: string): Remote[] {
+export function parseRemote(remote: string, url: string): Remote[] {
   try {
     const { protocol, resource, port, owner, name } = gitUrlParse(url);
     const isSsh = !protocol.startsWith("http");
