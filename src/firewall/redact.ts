@@ -34,6 +34,11 @@ export function createRedactor(held: string[]): (text: string) => string {
   };
 }
 
+/** Masks what looks like a secret, and leaves all else as it is. */
+export function maskSecrets(text: string): string {
+  return replaceSpans(text, matchSecrets(text), MASK);
+}
+
 function isJson(text: string): boolean {
   try {
     JSON.parse(text);

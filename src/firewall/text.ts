@@ -14,6 +14,13 @@ export function printable(text: string): string {
     .replace(UNPRINTABLE, (character, flag?: string) => flag ?? `<U+${codePoint(character)}>`);
 }
 
+/** For code that a person must judge: nothing is dropped, and every character that cannot be seen is spelled out. */
+export function revealHidden(text: string): string {
+  return text
+    .replaceAll("\r\n", "^M\n")
+    .replace(/(?![\n\t ])[\p{C}\p{Z}\p{DI}\u2800]/gu, (character) => `<U+${codePoint(character)}>`);
+}
+
 /** One printable line of at most `max` characters, ending in an ellipsis if it was cut. */
 export function oneLine(text: string, max: number): string {
   const line = printable(text).replace(/\s+/g, " ").trim();
