@@ -51,7 +51,14 @@ export async function openMilestone(project: Project, name: string, from?: Defau
   state.plan.change(() => {
     const ids = carried.map((task) => task.id);
     const landed = last?.tasks.flatMap((task) => (task.state === "landed" ? [task.id] : [])) ?? [];
-    state.plan.setHead({ name, base: trunk.commit, approval: undefined, ...NO_CLOSE_OUT });
+    state.plan.setHead({
+      name,
+      base: trunk.commit,
+      approval: undefined,
+      submitted: [],
+      planFeedback: [],
+      ...NO_CLOSE_OUT,
+    });
     for (const { id } of state.plan.all()) if (!ids.includes(id)) state.plan.remove(id);
     for (const task of carried) {
       const after = task.after.filter((id) => !landed.includes(id));

@@ -21,7 +21,9 @@ export async function plan(session: Session): Promise<void> {
   const issues = queued.map(numberOf);
   const existing = state.plan.all().filter((task) => task.state !== "landed" && task.state !== "dropped");
   const existingIds = state.plan.all().map((task) => task.id);
+  const feedback = state.plan.head()?.planFeedback ?? [];
   const parts = [
+    feedback.length > 0 && `The maintainer sent an earlier plan back, and said:\n- ${feedback.join("\n- ")}`,
     existing.length > 0 &&
       `Already planned, and allowed in "after":\n${existing.map((task) => `${task.id}: ${task.title}`).join("\n")}`,
     `Number your tasks from ${freeTaskId(state)}.`,

@@ -3,6 +3,7 @@ import { scrubReason } from "../firewall/outbound.ts";
 import { printable } from "../firewall/text.ts";
 import { quarantine, shelveLogs } from "../state/logs.ts";
 import { record } from "../state/progress.ts";
+import type { State } from "../state/state.ts";
 import { numberOf, type Outcome } from "../state/triage.ts";
 import { LABELS, type Written } from "../trackers/tracker.ts";
 import { NO_SPEC } from "./reconcile.ts";
@@ -23,7 +24,13 @@ const BLANK: Partial<Outcome> = {
 
 /** Gives an issue its one outcome, in place of any earlier one, and then tells the tracker. */
 export async function routeIssue(session: Session, id: string, outcome: Partial<Outcome>): Promise<void> {
-  const { triage, progress } = session.state;
+  const detail = recordOutcome(session.state, id, outcome);
+  if (outcome.route) session.emit({ type: "routed", id, route: outcome.route, detail });
+  await deliver(session, id);
+}
+
+/** Writes the outcome, with what it owes the tracker, and returns its gist. */
+export function recordOutcome({ triage, progress }: State, id: string, outcome: Partial<Outcome>): string {
   const last = triage.get(id);
   const isLabelled = outcome.route !== "skip" && !outcome.failed;
   const label = isLabelled || last?.label === "posted" || last?.label === "due" ? "due" : undefined;
@@ -36,8 +43,7 @@ export async function routeIssue(session: Session, id: string, outcome: Partial<
 
   const detail = outcome.title || outcome.reason || outcome.question || "";
   record(progress, id, `Routed to ${outcome.route}. ${detail}`);
-  if (outcome.route) session.emit({ type: "routed", id, route: outcome.route, detail });
-  await deliver(session, id);
+  return detail;
 }
 
 const WITHHELD: Partial<Record<Category, string>> = {
@@ -65,7 +71,11 @@ export function isWithheld(category: Category | undefined): boolean {
 }
 
 /** Posts what an outcome still owes the tracker. What cannot be posted stays a draft. */
-export async function deliver({ state, tracker }: Pick<Session, "state" | "tracker">, id: string): Promise<void> {
+export async function deliver(
+  { state, tracker }: Pick<Session, "state" | "tracker">,
+  id: string,
+  only?: "label",
+): Promise<void> {
   const outcome = state.triage.get(id);
   if (!outcome) return;
   const isOwed = (delivery: Outcome["label"]): boolean => delivery === "due" || delivery === "draft";
@@ -83,7 +93,7 @@ export async function deliver({ state, tracker }: Pick<Session, "state" | "track
       ),
     );
   }
-  if (isOwed(outcome.comment) && outcome.route === "needs-info") {
+  if (!only && isOwed(outcome.comment) && outcome.route === "needs-info") {
     note("comment", await tracker.comment(numberOf(outcome), "question", outcome.question));
   }
 }

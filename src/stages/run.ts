@@ -20,15 +20,17 @@ export async function runMilestone(session: Session, options: { approvePlan?: bo
   await session.together(baseGate ? [baseGate] : []);
 
   const { state } = session;
-  if (options.approvePlan && !requireMilestone(state).approval && state.plan.all().some(isBuildable))
-    state.plan.setHead({ approval: "waiting" });
+  const { submitted } = requireMilestone(state);
+  const tasks = state.plan.all();
+  if (options.approvePlan && tasks.some((task) => isBuildable(task) && !task.repairs && !submitted.includes(task.id)))
+    state.plan.setHead({ approval: "waiting", submitted: tasks.map((task) => task.id) });
   await buildMilestone(session);
 }
 
 /** Builds and closes out, and again for a repair task that close-out opens. */
 export async function buildMilestone(session: Session, only?: string[]): Promise<void> {
   const { state } = session;
-  if (requireMilestone(state).approval === "waiting") return;
+  if (!only && requireMilestone(state).approval === "waiting") return;
   const repairs = (): string[] =>
     state.plan.all().flatMap((task) => (task.repairs && task.state === "pending" ? [task.id] : []));
   if (state.plan.all().some(isBuildable)) await requireGreenBase(session);

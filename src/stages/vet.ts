@@ -36,6 +36,8 @@ export async function vet(session: Session, task: Task, candidate: Commit): Prom
   }
 
   const fingerprint = fingerprintOf(changes);
+  if (task.denied.includes(fingerprint))
+    return { kind: "failed", reason: "It is the very diff that the maintainer sent back. Act on what they said." };
   const isApproved = task.approved === fingerprint;
   const holds = isApproved ? [] : objections.map((objection) => redact(objection.text));
   const mayWarn = !task.warned && hasAttemptsLeft(session, task);

@@ -11,6 +11,9 @@ const head = {
   base: required(commitId("Base")),
   /** Set by `run --approve-plan`: nothing is built while it waits. */
   approval: choice("Plan approval", ["waiting", "given"]),
+  /** The tasks that the approval is about, and what the maintainer said with `deny plan`. */
+  submitted: ids("Approval covers", TASK_ID, "T1, T2"),
+  planFeedback: list("Plan feedback"),
   /** The tip that the close-out results below belong to. */
   closedAt: commitId("Closed out at"),
   gate: choice("Final gate", ["passed", "failed"]),
@@ -47,6 +50,8 @@ const body = {
   fingerprint: line("Fingerprint"),
   approved: line("Approved"),
   reviewed: line("Reviewed"),
+  /** Fingerprints of the diffs that a person sent back. */
+  denied: list("Denied"),
 };
 
 export const planShape = {
