@@ -123,7 +123,36 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       load: async () => (await import("./verify.ts")).verifyCommand,
     },
   ],
-  Deciding: [],
+  Deciding: [
+    {
+      usage: "inbox [ids...]",
+      summary: "list everything that waits for you",
+      options: { "--all": "also show what you deferred", ...JSON_RESULT },
+      examples: ["inbox", "inbox T2"],
+      load: async () => (await import("./inbox.ts")).inboxCommand,
+    },
+    {
+      usage: "approve [ids...]",
+      summary: "let a held change land, retry a task, or clear an issue",
+      options: JSON_RESULT,
+      examples: ["approve T2 42", "approve T2 3f9c2a71b0de", "approve plan"],
+      load: async () => (await import("./decide.ts")).approveCommand,
+    },
+    {
+      usage: "deny [ids...]",
+      summary: "send a held change back, or give up a task or an issue",
+      options: { "--reason <text>": "why; later attempts see it (required)", ...JSON_RESULT },
+      examples: ['deny T2 --reason "Do it without the new dependency"'],
+      load: async () => (await import("./decide.ts")).denyCommand,
+    },
+    {
+      usage: "defer [ids...]",
+      summary: "hide items until they change, or until the next milestone",
+      options: JSON_RESULT,
+      examples: ["defer T2 42"],
+      load: async () => (await import("./decide.ts")).deferCommand,
+    },
+  ],
   "Standing guard": [
     {
       usage: "guard",
