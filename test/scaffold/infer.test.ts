@@ -28,7 +28,7 @@ test.each([
   ["Python (pip)", { ...PYTEST, "requirements-dev.txt": "" }, "-r requirements-dev.txt", "-m pytest"],
   ["Go", { "go.mod": "", "a b/go.mod": "", "a b/a.go": "" }, "GOCACHE", "(cd './a b'; go test -count=1 ./...)"],
   ["Rust", { "Cargo.toml": "" }, "cargo clean -p", "cargo test --offline --workspace"],
-  ["Maven", { "pom.xml": "", mvnw: "" }, "./mvnw -B -q clean", "./mvnw -B --offline verify"],
+  ["Maven", { "pom.xml": "", mvnw: "" }, "./mvnw -B -q clean", './mvnw "${offline[@]}" verify'],
   ["Gradle", { "build.gradle.kts": "" }, "gradle --no-daemon clean", "gradle --offline --no-daemon check"],
   ["Ruby", { Gemfile: "", "spec/a_spec.rb": "" }, "bundle install", "bundle exec rspec"],
   ["PHP", { "composer.json": '"phpunit/phpunit"' }, "composer install", "vendor/bin/phpunit tests"],
@@ -74,8 +74,10 @@ test("an untracked lockfile, which set-up will not see, is not relied on", async
   expect((await infer(root)).setup).toEqual([expect.stringContaining("npm install --no-package-lock")]);
 });
 
-test("a broken package.json is named with its line", async () => {
-  await expect(infer(gitRepo({ "package.json": '{\n"a": 1\n"b": 2 }' }))).rejects.toThrow(/^package\.json:\d: /);
+test("package.json is read as npm reads it", async () => {
+  const text = '\uFEFF{\r\n\t"//": "a", "//": "b", "scripts": { "test": "jest" } }';
+  expect((await infer(gitRepo({ "package.json": text }))).gate).toEqual(["npm run test"]);
+  await expect(infer(gitRepo({ "package.json": '{ "a": 1, }' }))).rejects.toThrow(/^package\.json cannot be read/);
 });
 
 describe("the gate of a Node project", () => {

@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import * as z from "zod";
+import { LoopError } from "../../config/errors.ts";
 import { readText } from "../../config/text-file.ts";
 import { parseYaml } from "../../config/yaml.ts";
 import type { Survey } from "../survey.ts";
@@ -24,6 +25,8 @@ export interface Package {
   entries: string[];
 }
 
+const PNPM_FILE = "pnpm-workspace.yaml";
+
 const names = z.record(z.string(), z.unknown()).catch({});
 const globs = z.array(z.string());
 const manifest = z.looseObject({
@@ -36,14 +39,21 @@ const manifest = z.looseObject({
 
 /** The root package, and its workspace members with each after those that it depends on. */
 export function readWorkspace(survey: Survey): { root: Package; members: Package[] } {
-  // JSON is YAML, and this reader names the line of a fault.
-  const parse = <Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> =>
-    parseYaml(readText(join(survey.root, file)) ?? "", schema, { file });
-  const load = (file: string): Package => toPackage(posix.dirname(file), parse(file, manifest));
+  const read = (file: string): string => readText(join(survey.root, file)) ?? "{}";
+  const parse = (file: string): z.output<typeof manifest> => {
+    const text = read(file);
+    try {
+      return manifest.parse(JSON.parse(text));
+    } catch (error) {
+      const reason = error instanceof SyntaxError ? error.message : "it is not an object";
+      throw new LoopError(`${file} cannot be read: ${reason}. Mend it and run init again.`);
+    }
+  };
+  const load = (file: string): Package => toPackage(posix.dirname(file), parse(file));
 
   const patterns = [
-    ...parse("package.json", manifest).workspaces,
-    ...parse("pnpm-workspace.yaml", z.object({ packages: globs.default([]) })).packages,
+    ...parse("package.json").workspaces,
+    ...parseYaml(read(PNPM_FILE), z.object({ packages: globs.default([]) }), { file: PNPM_FILE }).packages,
   ].map((pattern) => pattern.replace(/\/$/, ""));
   const ignore = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
   const isMember = picomatch(

@@ -2,7 +2,15 @@ import { expecting } from "../shell.ts";
 import type { Stack } from "./stack.ts";
 
 // Both tools select tests by class, and a test file is named after its class.
-const CLASS = `$(basename "\${file%.*}")`;
+const CLASS = `basename "\${file%.*}"`;
+
+const MAVEN_OFFLINE = [
+  "# The sandbox hides Maven's settings, which may hold passwords: do without them, whichever mirror filled the cache.",
+  `settings=$(mktemp "\${TMPDIR:-/tmp}/settings.XXXXXX")`,
+  `trap 'rm -f "$settings"' EXIT`,
+  `echo '<settings/>' > "$settings"`,
+  'offline=(-B --offline -gs "$settings" -Daether.enhancedLocalRepository.trackingFilename=_untracked)',
+];
 
 const maven = (mvn: string, marker: string): Stack => ({
   name: "Maven",
@@ -14,13 +22,14 @@ const maven = (mvn: string, marker: string): Stack => ({
   ],
   suites: [
     {
-      gate: [`${mvn} -B --offline verify`],
+      gate: [...MAVEN_OFFLINE, `${mvn} "\${offline[@]}" verify`],
       targeted: {
+        before: MAVEN_OFFLINE,
         run: [
-          `classes=$(for file in "$@"; do echo "${CLASS}"; done | paste -s -d , -)`,
+          `classes=$(for file in "$@"; do ${CLASS}; done | paste -s -d , -)`,
           expecting(
             "Tests run: [1-9]",
-            `${mvn} -B --offline test -Dtest="$classes" -Dsurefire.failIfNoSpecifiedTests=false`,
+            `${mvn} "\${offline[@]}" test -Dtest="$classes" -Dsurefire.failIfNoSpecifiedTests=false`,
           ),
         ].join("\n"),
       },
@@ -46,7 +55,7 @@ const gradle = (program: string, marker: string): Stack => ({
         isPackage: '[ -f "$folder/build.gradle" ] || [ -f "$folder/build.gradle.kts" ]',
         run: [
           "filters=()",
-          `for file in "$@"; do filters+=(--tests "${CLASS}"); done`,
+          `for file in "$@"; do filters+=(--tests "$(${CLASS})"); done`,
           `${program.replace("./", '"$root"/')} --offline --no-daemon test "\${filters[@]}"`,
         ].join("\n"),
       },
