@@ -152,6 +152,13 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       examples: ["defer T2 42"],
       load: async () => (await import("./decide.ts")).deferCommand,
     },
+    {
+      usage: "publish",
+      summary: "show what would leave, ask, push, and open a pull request",
+      options: { "--per-issue": "one pull request for each independent fix", "--yes": "do not ask", ...JSON_RESULT },
+      examples: ["publish", "publish --per-issue"],
+      load: async () => (await import("./publish.ts")).publishCommand,
+    },
   ],
   "Standing guard": [
     {

@@ -1,9 +1,10 @@
-import { EXIT, type ExitCode, LoopError } from "../config/errors.ts";
+import { EXIT, type ExitCode } from "../config/errors.ts";
 import { plural } from "../config/plural.ts";
 import { oneLine } from "../firewall/text.ts";
 import { applyRules, planRules, type RulesPlan, requireAdmin } from "../guard/baseline-rules.ts";
 import type { Ruleset } from "../guard/rulesets.ts";
 import type { Site } from "../guard/site.ts";
+import { confirmed } from "./confirm.ts";
 import { print, printJson, table } from "./print.ts";
 
 type Options = { apply?: boolean; yes?: boolean; json?: boolean };
@@ -16,7 +17,10 @@ export async function showRules(site: Site, { apply, yes, json }: Options): Prom
   const isApplied = Boolean(apply) && count > 0;
   if (isApplied) {
     requireAdmin(plan);
-    if (!yes && !(await confirmed(`Set ${plural(count, "ruleset")} on ${github.name}?`, json))) {
+    if (
+      !yes &&
+      !(await confirmed("Changing branch rules", `Set ${plural(count, "ruleset")} on ${github.name}?`, json))
+    ) {
       print("Nothing was changed.");
       return EXIT.workLeft;
     }
@@ -26,16 +30,6 @@ export async function showRules(site: Site, { apply, yes, json }: Options): Prom
   else if (isApplied) print(`Set ${plural(count, "ruleset")}; GitHub shows the same when asked.`);
   else print(count > 0 ? "To set them: maintainer-loop guard --rules --apply" : "The baseline rulesets are in place.");
   return EXIT.finished;
-}
-
-async function confirmed(message: string, json: boolean | undefined): Promise<boolean> {
-  if (json || !process.stdin.isTTY || !process.stdout.isTTY) {
-    throw new LoopError(
-      "Changing branch rules needs your consent, and it cannot be asked here. To give it, add --yes.",
-    );
-  }
-  const { confirm } = await import("@clack/prompts");
-  return (await confirm({ message, initialValue: false })) === true;
 }
 
 function printPlan({ github, rulesets, classic, steps, requiredChecks }: RulesPlan): void {

@@ -10,9 +10,11 @@ export interface Commit {
   message: string;
 }
 
-/** The commits that `git log` selects with these arguments, oldest first. */
-export async function listCommits(git: Git, selection: string[]): Promise<Commit[]> {
-  const log = await git.text(["log", "-z", "--reverse", "--no-notes", "--format=%H %T %P%n%B", ...selection, "--"]);
+/** The commits that `git log` selects with these arguments, oldest first. `input` is for `--stdin`. */
+export async function listCommits(git: Git, selection: string[], input?: string): Promise<Commit[]> {
+  const log = await git.text(["log", "-z", "--reverse", "--no-notes", "--format=%H %T %P%n%B", ...selection, "--"], {
+    input,
+  });
   return log.split("\0").flatMap((entry) => {
     const end = entry.indexOf("\n");
     const [id, tree = "", parent = ""] = entry.slice(0, Math.max(end, 0)).split(" ");
