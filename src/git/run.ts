@@ -5,6 +5,8 @@ export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
   timeoutMs?: number;
+  /** Git is stopped once it has written more than this. */
+  maxBytes?: number;
   /** Lets ssh and credential helpers ask the user. */
   keepTerminal?: boolean;
 }
@@ -47,7 +49,12 @@ export function gitIn(cwd: string, env: Record<string, string | undefined> = {},
         process.kill(detached ? -Number(child.pid) : Number(child.pid), "SIGKILL");
       };
       const timer = options.timeoutMs ? setTimeout(giveUp, options.timeoutMs) : undefined;
-      child.stdout.on("data", (chunk) => stdout.push(chunk));
+      let room = options.maxBytes ?? Number.POSITIVE_INFINITY;
+      child.stdout.on("data", (chunk) => {
+        stdout.push(chunk);
+        room -= chunk.length;
+        if (room < 0) child.kill("SIGKILL");
+      });
       child.stderr.on("data", (chunk) => stderr.push(chunk));
       child.on("exit", () => clearTimeout(timer));
       child.on("error", (error) => {

@@ -113,7 +113,7 @@ function describePast({ state }: Session, task: Task, { draft }: Desk): string[]
   ];
 }
 
-function messageFor({ redact, milestone }: Session, task: Task, { subject, why, undo = [] }: Done): string {
+export function messageFor({ redact, milestone }: Session, task: Task, { subject, why, undo = [] }: Done): string {
   const plain = redact(subject)
     .replace(/\(#\d+\)\s*$/, "")
     .replace(/^\s*(?:fixup|squash|amend)!/i, "");

@@ -141,7 +141,7 @@ function isUnfinished({ triage }: State, task: Task): boolean {
   return !task.issue || (triage.get(issueId(task.issue))?.route ?? "queued") === "queued";
 }
 
-function archive(state: State, name: string): void {
+export function archive(state: State, name: string): void {
   for (const entry of ["TRIAGE.md", "PLAN.md", "PROGRESS.md", "REPORT.md", "logs"]) {
     const path = join(state.dir, entry);
     if (existsSync(path)) cpSync(path, join(archiveDir(state, name), entry), { recursive: true });
@@ -149,7 +149,7 @@ function archive(state: State, name: string): void {
   for (const entry of ["REPORT.md", "logs"]) rmSync(join(state.dir, entry), { recursive: true, force: true });
 }
 
-async function copyRefs({ git }: Repo, from: string, to: string, tasks: Task[]): Promise<void> {
+export async function copyRefs({ git }: Repo, from: string, to: string, tasks: Task[]): Promise<void> {
   const kept = (await git.text(["for-each-ref", "--format=%(refname)", taskRef(from, "")])).split("\n");
   const updates = tasks.flatMap(({ id }) =>
     kept.includes(taskRef(from, id)) ? [`update ${taskRef(to, id)} ${taskRef(from, id)}\n`] : [],

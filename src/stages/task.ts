@@ -7,11 +7,21 @@ import { type AttemptEnd, settleAttempt } from "./settle.ts";
 import { vet } from "./vet.ts";
 import { whyWithdrawn } from "./withdrawal.ts";
 
-/** Makes attempts at one task until it lands, is held, is withdrawn or has none left. */
-export async function carryOut(session: Session, queue: MergeQueue, id: string, onBegin: () => void): Promise<void> {
+/**
+ * Makes attempts at one task until it lands, is held, is withdrawn or has none left. Unless it `mayBuild`, it also
+ * ends as soon as there is no candidate.
+ */
+export async function carryOut(
+  session: Session,
+  queue: MergeQueue,
+  id: string,
+  onBegin: () => void,
+  mayBuild = true,
+): Promise<void> {
   const { plan } = session.state;
   try {
     for (let task = plan.get(id); task?.state === "pending"; task = plan.get(id)) {
+      if (!mayBuild && !(await keptCandidate(session, task))) return;
       await settleAttempt(session, task, await attempt(session, queue, task, onBegin));
     }
   } finally {

@@ -46,6 +46,8 @@ const body = {
   behind: flag("Behind"),
   /** A finished build that has been neither refused nor landed. */
   candidate: commitId("Candidate"),
+  /** On GitHub Actions: what its matrix job may spend. It stands until that job is accounted for. */
+  allowanceCents: count("Allowance in cents"),
   /** Fingerprints of a diff: the one that is held, the one a person approved, the one the reviewer passed. */
   fingerprint: line("Fingerprint"),
   approved: line("Approved"),
