@@ -35,11 +35,15 @@ export function createCapture(): Capture {
 
 const FAILURE = /^\s*(?:not ok|FAIL|--- FAIL|E {2,}|[✖✗×●]|\d+\) |error\b|\w*Error\b|Traceback|thread .* panicked)/;
 
+export function isFailure(line: string): boolean {
+  return FAILURE.test(line.slice(0, 200));
+}
+
 /** At most about `max` characters of a run's output: from its first failure on, and its end. */
 export function excerpt(output: string, max: number): string {
   const lines = printable(output).trim().split("\n");
   const whole = lines.join("\n");
   if (whole.length <= max) return whole;
-  const first = Math.max(0, lines.findIndex((line) => FAILURE.test(line.slice(0, 200))) - 2);
+  const first = Math.max(0, lines.findIndex(isFailure) - 2);
   return `${first > 0 ? `[… ${first} lines cut …]\n` : ""}${clip(lines.slice(first).join("\n"), max)}`;
 }

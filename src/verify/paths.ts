@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Config } from "../config/schema.ts";
 import { builtInProtection, foldPath, type ProtectedKind } from "./policy/protected-paths.ts";
@@ -12,18 +13,25 @@ export interface PathRules {
 }
 
 /** The built-in rules, plus the user's globs, which can only add to them. */
-export function pathRules(config: Pick<Config, "tests" | "protect">): PathRules {
+export function pathRules(config: Pick<Config, "tests" | "protect" | "notify">): PathRules {
   const testGlobs = tidy(config.tests);
   const isNamedTest = matcher(testGlobs.filter((glob) => !/(?:^|\/)\*+$/.test(glob)));
   const isInTestFolder = matcher(testGlobs.map((glob) => `${glob.replace(/\/\*+$/, "")}/**`));
   const isListed = matcher(tidy(config.protect).flatMap((glob) => [foldPath(glob), `${foldPath(glob)}/**`]));
+  // The notify command runs outside the sandbox, from a checkout that may be on the loop's branch.
+  const notifiers = new Set(
+    config.notify
+      ?.flatMap((arg) => [arg, ...arg.split(/[\s"';|&<>()]+/)])
+      .map((word) => foldPath(posix.normalize(word))),
+  );
+  const isOwn = (path: string): boolean => isListed(path) || notifiers.has(path);
   return {
     roleOf(path): PathRole {
       const role = builtInRole(path);
       if (role === "test" || isNamedTest(path)) return "test";
       return role !== "fixture" && isInTestFolder(path) ? roleInTestFolder(path) : role;
     },
-    protectedAs: (path) => builtInProtection(path) ?? (isListed(foldPath(path)) ? "listed under protect" : undefined),
+    protectedAs: (path) => builtInProtection(path) ?? (isOwn(foldPath(path)) ? "listed under protect" : undefined),
   };
 }
 
