@@ -74,8 +74,12 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     {
       usage: "run",
       summary: "triage, plan and build",
-      options: { "--approve-plan": "stop after planning, until the plan is approved", ...JSON_EVENTS },
-      examples: ["run"],
+      options: {
+        "--approve-plan": "stop after planning, until the plan is approved",
+        "--dry-run": "show what would be taken and the most it could cost",
+        ...JSON_EVENTS,
+      },
+      examples: ["run", "run --dry-run"],
       load: async () => (await import("./run.ts")).runCommand,
     },
     {
@@ -107,6 +111,13 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       options: JSON_RESULT,
       examples: ["status", "status --json"],
       load: async () => (await import("./status.ts")).statusCommand,
+    },
+    {
+      usage: "logs [task]",
+      summary: "trace the milestone, a task (T2) or an issue (42)",
+      options: { "-f, --follow": "keep printing until the run ends", ...JSON_EVENTS },
+      examples: ["logs --follow", "logs T2", "logs 42"],
+      load: async () => (await import("./logs.ts")).logsCommand,
     },
     {
       usage: "report",

@@ -1,15 +1,18 @@
-import { EXIT, type ExitCode } from "../config/errors.ts";
+import { EXIT, type ExitCode, messageOf } from "../config/errors.ts";
+import { oneLine } from "../firewall/text.ts";
 import type { Emit } from "../stages/events.ts";
+import { createNotifier } from "../stages/notify.ts";
 import { writeReport } from "../stages/report.ts";
 import { type Session, withSession } from "../stages/session.ts";
+import { logEvent } from "../state/logs.ts";
 import { type Overview, readOverview } from "../state/overview.ts";
 import { withRunLock } from "../state/state.ts";
-import { eventLines } from "./event-lines.ts";
 import { reportFailure } from "./failure.ts";
 import { watchInterrupts } from "./interrupts.ts";
-import { print, printJson } from "./print.ts";
+import { print, printError, printJson } from "./print.ts";
 import { openProject } from "./project.ts";
 import { statusJson, summaryLines } from "./summary.ts";
+import { openView } from "./view.ts";
 
 export interface Drive {
   command: string;
@@ -18,22 +21,37 @@ export interface Drive {
   isDone(overview: Overview): boolean;
 }
 
-/** What every command that calls agents shares: the lock, interrupts, the view, the report and the summary. */
+/** What every command that calls agents shares: the lock, interrupts, the view, `notify`, the report and the summary. */
 export async function drive({ command, json, work, isDone }: Drive): Promise<ExitCode> {
   const signal = watchInterrupts();
   const project = await openProject();
-  const onEvent: Emit = json ? (event) => printJson(event, 0) : (event) => print(...eventLines(event));
+  const { repo, state } = project;
+  const view = await openView(json);
+  const notifier = createNotifier(project, printError);
+  const onEvent: Emit = (event) => {
+    view.onEvent(event);
+    notifier.onEvent(event);
+  };
+  let stopped: { exitCode: ExitCode; reason: string } | undefined;
+  const stop = (error: unknown): string => {
+    view.end();
+    const exitCode = reportFailure(error);
+    stopped ??= { exitCode, reason: oneLine(messageOf(error).split("\n", 1).join(), 400) };
+    return stopped.reason;
+  };
 
-  const stopped = await withRunLock(project.state, command, () =>
+  await withRunLock(state, command, () =>
     withSession({ ...project, command, signal, onEvent }, async (session) => {
-      const code = await work(session).then(() => undefined, reportFailure);
+      await work(session).catch((error) => logEvent(state, { type: "notice", text: `Stopped. ${stop(error)}` }));
       await writeReport(project);
-      return code;
     }),
-  );
-  const overview = await readOverview(project.repo, project.state);
-  const exitCode = stopped ?? (isDone(overview) ? EXIT.finished : EXIT.workLeft);
-  if (json) printJson({ type: "ended", exitCode, ...statusJson(overview) }, 0);
-  else if (exitCode !== EXIT.cannotRun) print("", ...summaryLines(overview));
+  ).catch(stop);
+  view.end();
+  // Whatever keeps the state from being read has most likely stopped the run, and has been reported.
+  const overview = await readOverview(repo, state).catch((error) => void (stopped || stop(error)));
+  const exitCode = stopped?.exitCode ?? (overview && isDone(overview) ? EXIT.finished : EXIT.workLeft);
+  if (json) printJson({ type: "ended", exitCode, reason: stopped?.reason, ...(overview && statusJson(overview)) }, 0);
+  else if (overview && exitCode !== EXIT.cannotRun) print("", ...summaryLines(overview));
+  await notifier.ended({ command, exitCode, reason: stopped?.reason, overview });
   return exitCode;
 }

@@ -2,6 +2,7 @@ import { formatDuration } from "../config/duration.ts";
 import { plural } from "../config/plural.ts";
 import { oneLine } from "../firewall/text.ts";
 import type { LoopEvent, Stage } from "../stages/events.ts";
+import { WHOLE } from "../state/progress.ts";
 import { paint, tint } from "./print.ts";
 
 const STAGES: Record<Stage, (total: number) => string> = {
@@ -11,15 +12,31 @@ const STAGES: Record<Stage, (total: number) => string> = {
   "close-out": (total) => `Close-out of ${plural(total, "commit")}`,
 };
 
-/** An event as lines that are worth keeping. Most of what only a live view shows gives none. */
-export function eventLines(event: LoopEvent): string[] {
-  const row = (id: string, word: string, text: string): string[] => [
-    `  ${id.padEnd(5)} ${tint(word)}${" ".repeat(Math.max(0, 10 - word.length))} ${oneLine(text, 400)}`,
+/** Gives each event as lines that are worth keeping. What only a live view shows gives none. */
+export function createNarrator(): (event: LoopEvent, now?: number) => string[] {
+  let lastWait = "";
+  return (event, now = Date.now()) => {
+    if (event.type === "wait") {
+      // Every worker reports the limit that they all wait for.
+      if (lastWait === event.reason + event.until) return [];
+      lastWait = event.reason + event.until;
+    }
+    return eventLines(event, now);
+  };
+}
+
+export function row(id: string, word: string, text: string): string[] {
+  const padding = " ".repeat(Math.max(0, 10 - word.length));
+  return [
+    `  ${(id === WHOLE ? "All" : oneLine(id, 20)).padEnd(5)} ${tint(word)}${padding} ${oneLine(text, 400)}`.trimEnd(),
   ];
+}
+
+function eventLines(event: LoopEvent, now: number): string[] {
   switch (event.type) {
     case "started":
       return [
-        `${paint.bold(event.branch)}: $${event.spend.costUsd.toFixed(2)} of $${event.capUsd.toFixed(2)} spent. Paid by ${oneLine(event.payers.join("; "), 400)}.`,
+        `${paint.bold(oneLine(event.branch, 100))}: $${event.spend.costUsd.toFixed(2)} of $${event.capUsd.toFixed(2)} spent. Paid by ${oneLine(event.payers.join("; "), 400)}.`,
       ];
     case "stage":
       return [paint.bold(STAGES[event.stage](event.total))];
@@ -28,7 +45,7 @@ export function eventLines(event: LoopEvent): string[] {
       return event.step === "build" ? row(event.id, "building", `attempt ${event.attempt}`) : [];
     case "wait": {
       const until = new Date(event.until);
-      const left = formatDuration(Math.max(0, until.getTime() - Date.now()));
+      const left = formatDuration(Math.max(0, until.getTime() - now));
       return [paint.yellow(`  ${oneLine(event.reason, 300)}. Waiting ${left}, until ${until.toLocaleTimeString()}.`)];
     }
     case "routed":
@@ -40,7 +57,7 @@ export function eventLines(event: LoopEvent): string[] {
     case "settled":
       return row(event.id, event.state, event.state === "landed" ? `${event.detail} ${event.title}` : event.detail);
     case "closed-out":
-      return [`  ${event.passed ? event.detail : paint.red(event.detail)}`];
+      return [`  ${(event.passed ? paint.green : paint.red)(oneLine(event.detail, 400))}`];
     case "notice":
       return [paint.yellow(`  ${oneLine(event.text, 600)}`)];
     default:

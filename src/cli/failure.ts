@@ -1,5 +1,6 @@
 import { EXIT, type ExitCode, errorCode, LoopError, messageOf } from "../config/errors.ts";
 import { printable } from "../firewall/text.ts";
+import { printError } from "./print.ts";
 
 const REMEDIES: Record<string, string> = {
   ENOSPC: "The disk is full. Free some space and run again: nothing is lost.",
@@ -15,6 +16,6 @@ export function reportFailure(error: unknown): ExitCode {
   const remedy = REMEDIES[errorCode(error) ?? ""];
   const unexpected = `maintainer-loop failed unexpectedly. Running it again is safe. Please report this:\n${(error as Error)?.stack ?? error}`;
   const text = error instanceof LoopError ? error.message : remedy ? `${messageOf(error)}\n${remedy}` : unexpected;
-  process.stderr.write(`${printable(text)}\n`);
+  printError(printable(text));
   return error instanceof LoopError ? error.exitCode : EXIT.cannotRun;
 }

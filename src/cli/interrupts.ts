@@ -1,4 +1,5 @@
 import { EXIT, LoopError } from "../config/errors.ts";
+import { printError } from "./print.ts";
 
 /** `npx` passes on a Ctrl-C that the terminal has already sent to us, and that is not a second one. */
 const ECHO_MS = 100;
@@ -14,7 +15,7 @@ export function watchInterrupts(): AbortSignal {
         return;
       }
       firstAt = Date.now();
-      process.stderr.write("\nStopping, and keeping the work so far. Press Ctrl-C again to stop at once.\n");
+      printError("", "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.");
       controller.abort(new LoopError("Interrupted. Run the same command again to go on.", EXIT.interrupted));
     });
   }

@@ -4,8 +4,26 @@ import stringWidth from "string-width";
 /** Pass outside text through `printable` or `oneLine` before it gets here. */
 export const paint: ChalkInstance = new Chalk(process.env.NO_COLOR ? { level: 0 } : {});
 
+let footer: { erase(): void; draw(): void } | undefined;
+
 export function print(...lines: string[]): void {
-  if (lines.length > 0) process.stdout.write(`${lines.join("\n")}\n`);
+  write(process.stdout, lines);
+}
+
+export function printError(...lines: string[]): void {
+  write(process.stderr, lines);
+}
+
+/** Makes whatever is printed appear above the live view. */
+export function keepBelow(view: typeof footer): void {
+  footer = view;
+}
+
+function write(stream: NodeJS.WriteStream, lines: string[]): void {
+  if (lines.length === 0) return;
+  footer?.erase();
+  stream.write(`${lines.join("\n")}\n`);
+  footer?.draw();
 }
 
 /** JSON leaves some characters that steer terminals as they are, so they are escaped here. */
@@ -42,6 +60,8 @@ const WAITING = [
   "flaky",
   "answered",
   "draft",
+  "guard",
+  "plan",
   "approved",
 ];
 const BAD = ["blocked", "failed", "refused"];

@@ -7,7 +7,9 @@ import { drive } from "./drive.ts";
 
 type Options = { json: boolean };
 
-export function runCommand({ json, approvePlan }: Input<Options & { approvePlan: boolean }>): Promise<ExitCode> {
+export async function runCommand(input: Input<Options & { approvePlan: boolean; dryRun: boolean }>): Promise<ExitCode> {
+  const { json, approvePlan, dryRun } = input;
+  if (dryRun) return (await import("./dry-run.ts")).dryRun(json);
   return drive({
     command: "run",
     json,

@@ -106,6 +106,7 @@ function nextCommands({
     [milestone.approval === "waiting", "maintainer-loop approve plan", "after reading .loop/PLAN.md"],
     [waits.length > 0 || closeOut === "failed", "maintainer-loop inbox", "see what waits for you"],
     [hasWork || !(complete || isStuck), "maintainer-loop run", "go on"],
+    [commits.length > 0, "maintainer-loop report --html report.html", "each commit with its evidence"],
     [
       commits.length > 0,
       `git log -p ${shortId(milestone.base)}..${milestone.branch}`,

@@ -19,7 +19,8 @@ export async function build(session: Session, only?: string[]): Promise<void> {
   const total = state.plan.all().filter((task) => isBuildable(task) && isWanted(task.id)).length;
   if (total === 0) return;
   await requireCleanCheckout(session.repo, session.milestone.branch);
-  session.emit({ type: "stage", stage: "build", total });
+  const landed = state.plan.all().filter((task) => task.state === "landed").length;
+  session.emit({ type: "stage", stage: "build", total, landed });
 
   const queue = createMergeQueue(session);
   const active = new Set<string>();

@@ -16,7 +16,8 @@ export type LoopEvent =
       spend: Spend;
       capUsd: number;
     }
-  | { type: "stage"; stage: Stage; total: number }
+  /** `landed`: tasks that earlier runs finished, which `total` leaves out. */
+  | { type: "stage"; stage: Stage; total: number; landed?: number }
   | { type: "step"; id: string; step: Step; attempt?: number }
   /** Nothing runs for this id until its next step. */
   | { type: "idle"; id: string }
@@ -28,6 +29,7 @@ export type LoopEvent =
   | { type: "refused"; id: string; attempt: number; reason: string }
   | { type: "settled"; id: string; state: TaskState; title: string; detail: string }
   | { type: "closed-out"; passed: boolean; detail: string }
-  | { type: "notice"; text: string };
+  /** `answered`: the issue whose reporter has replied. */
+  | { type: "notice"; text: string; answered?: string };
 
 export type Emit = (event: LoopEvent) => void;

@@ -66,7 +66,7 @@ async function assessReply(session: Session, number: number): Promise<void> {
   const assessment = describeAssessment(outcome);
   state.triage.update(id, { ...(outcome.failed ? {} : seen(issue)), assessment });
   record(state.progress, id, `The question was answered. ${assessment}`);
-  session.emit({ type: "notice", text: `${id} was answered. ${assessment}` });
+  session.emit({ type: "notice", text: `${id} was answered. ${assessment}`, answered: id });
 }
 
 function describeAssessment({ route, title, question, reason }: Partial<Outcome>): string {

@@ -3,6 +3,7 @@ import { shortId } from "../../git/commits.ts";
 import type { DossierCommit, Evidence } from "../../stages/dossier/dossier.ts";
 import { formatSpend } from "../../stages/report.ts";
 import type { Work } from "../../state/spec-fields.ts";
+import { isFailure } from "../../verify/output.ts";
 import { counts, diffSection } from "./diff.ts";
 import type { Highlighter } from "./highlight.ts";
 import { type Content, type Html, html } from "./html.ts";
@@ -13,7 +14,7 @@ export function commitCard(commit: DossierCommit, highlight: Highlighter): Html 
   const { id, subject, why, task, spec, evidence, diff } = commit;
   return html`<article id="${shortId(id)}">
 <header><h3>${subject}</h3><p class="facts"><a href="#${shortId(id)}"><code>${shortId(id)}</code></a>${task && html`<span class="dim">${task}</span>`}${badges(commit)}</p></header>
-${why && html`<p class="text">${prose(why)}</p>`}
+${why && why !== spec?.problem && html`<p class="text">${prose(why)}</p>`}
 ${spec && specSection(spec)}
 ${evidence && proofSection(commit, evidence)}
 ${evidence && reviewSection(evidence)}
@@ -44,7 +45,7 @@ ${acceptance.length > 0 && html`<div><h4>Acceptance</h4>${bullets(acceptance.map
 function proofSection({ proof, undo }: DossierCommit, { tests, red, gate, rewritten }: Evidence): Html {
   const before =
     proof && proof !== "none"
-      ? html`<div class="red"><h4>Fails without the ${proof === "pin" ? "behaviour" : "fix"} <span class="dim">${tests}</span></h4>${output(red || "(no output)")}</div>`
+      ? html`<div class="red"><h4>Fails without the ${proof === "pin" ? "behaviour" : "fix"} <span class="dim">${tests}</span></h4>${failingOutput(red || "(no output)")}</div>`
       : html`<div><h4>Unproven</h4><p class="note waiting">No test was seen to fail without this change and pass with it. Only the gate and the review stand behind it.</p></div>`;
   const edits = undo.map(
     ({ path, find, replace }) => html`<code>${path}</code>: <code>${find}</code> → <code>${replace}</code>`,
@@ -52,6 +53,17 @@ function proofSection({ proof, undo }: DossierCommit, { tests, red, gate, rewrit
   return html`${rewritten && html`<p class="note waiting">This commit was rewritten after it landed. The evidence below is of its earlier form.</p>`}
 <div class="pair">${before}<div class="green"><h4>The gate passes with it</h4>${output(gate || "(no output)")}</div></div>
 ${edits.length > 0 && html`<h4>Edits that took the behaviour out for the failing run</h4>${bullets(edits)}`}`;
+}
+
+/** Opens at the first failure. What comes before it is folded. */
+function failingOutput(red: string): Html {
+  const lines = red.split("\n");
+  const first = lines.findIndex(isFailure);
+  const start = first > 2 ? first : 0;
+  const rest = lines.slice(start).map((line) => (isFailure(line) ? html`<mark>${line}</mark>\n` : `${line}\n`));
+  return output(
+    html`${start > 0 && html`<details><summary>${plural(start, "earlier line")}</summary>${lines.slice(0, start).join("\n")}</details>`}${rest}`,
+  );
 }
 
 function reviewSection({ verdict, findings }: Evidence): Html {

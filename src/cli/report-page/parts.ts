@@ -17,8 +17,8 @@ export function bullets(items: Content[]): Content {
   return items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
-export function output(text: string): Html {
-  return html`<pre tabindex="0">${text}</pre>`;
+export function output(text: Content): Html {
+  return html`<div class="output" tabindex="0"><div>${text}</div></div>`;
 }
 
 /** Such as `2027-01-02 18:40:05`. */

@@ -17,7 +17,7 @@ export const STYLE = `
 html { scroll-padding-top: 3.5rem; -webkit-text-size-adjust: 100%; }
 body { margin: 0; background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
 main { max-width: 70rem; margin: auto; padding: 1.75rem 1.25rem; }
-h1, h2, h3, h4, p, ul, ol, pre { margin: 0; }
+h1, h2, h3, h4, p, ul, ol { margin: 0; }
 h1 { font-size: 1.75rem; line-height: 1.25; }
 h1 .badge { vertical-align: middle; }
 h2 { font-size: 1.15rem; margin: 1.75rem 0 .6rem; }
@@ -27,13 +27,13 @@ h4 > span { font-weight: 400; margin-left: .35rem; }
 ul { padding-left: 1.2rem; }
 a { color: var(--link); text-decoration: none; }
 a:hover { text-decoration: underline; }
-code, pre, time, .counts { font: .8125rem/1.55 var(--mono); }
+code, .output, time, .counts { font: .8125rem/1.55 var(--mono); }
 summary { cursor: pointer; color: var(--dim); }
 .dim, .hint, footer, time { color: var(--dim); }
 .hint, footer { font-size: .875rem; margin-top: .5rem; }
 footer { margin-top: 2rem; }
 .text { white-space: pre-wrap; }
-.text + ul, ul + pre, .text + pre, details > pre { margin-top: .4rem; }
+.text + ul, :is(ul, .text, summary) + .output { margin-top: .4rem; }
 nav { position: sticky; top: 0; z-index: 1; display: flex; gap: 1.25rem; margin-top: .75rem; padding: .6rem 0; overflow-x: auto; background: var(--page); border-bottom: 1px solid var(--line); font-size: .875rem; }
 nav a { flex: none; }
 .figures { display: flex; flex-wrap: wrap; gap: .5rem 2.5rem; margin-top: 1rem; color: var(--dim); font-size: .875rem; }
@@ -60,11 +60,13 @@ article > header { display: flex; flex-wrap: wrap; justify-content: space-betwee
 .index .counts { min-width: 4.5rem; text-align: right; }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 0 1.25rem; }
 .pair > :only-child { grid-column: 1 / -1; }
-pre { max-height: 17rem; padding: .6rem .75rem; overflow: auto; white-space: pre-wrap; background: var(--well); border-radius: 6px; font-size: .75rem; }
+.output { max-height: 17rem; padding: .6rem .75rem; overflow: auto; white-space: pre-wrap; background: var(--well); border-radius: 6px; font-size: .75rem; }
 .red h4, del { color: var(--bad); }
 .green h4, ins { color: var(--good); }
-.red pre { border-left: 3px solid var(--bad); }
-.green pre { border-left: 3px solid var(--good); }
+.red .output { border-left: 3px solid var(--bad); }
+mark { color: var(--bad); background: none; font-weight: 600; }
+/* A reversed column starts scrolled to its end, where a gate has its verdict. */
+.green .output { display: flex; flex-direction: column-reverse; border-left: 3px solid var(--good); }
 ins, del { text-decoration: none; }
 .counts { white-space: nowrap; flex: none; }
 .file { margin-top: .5rem; overflow: hidden; border: 1px solid var(--line); border-radius: 6px; }

@@ -1,28 +1,22 @@
 import { existsSync } from "node:fs";
+import { plural } from "../../config/plural.ts";
 import { shortId } from "../../git/commits.ts";
 import { quarantineFile } from "../../state/logs.ts";
-import type { Overview } from "../../state/overview.ts";
 import type { Task } from "../../state/plan.ts";
 import { WHOLE } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import { issueId, type Outcome } from "../../state/triage.ts";
+import { type Item, readInbox } from "../decide/items.ts";
+import type { Project } from "../milestone.ts";
 import { describeCloseOut } from "../report.ts";
 import { isWithheld } from "../route.ts";
 import type { DossierCommit } from "./dossier.ts";
 
+type Decision = "held" | "blocked" | "failed" | "plan" | "moderator" | "needs-info" | "answered" | "draft" | "guard";
+
 /** Something that a person should decide, or look at before they push. */
 export interface Concern {
-  kind:
-    | "held"
-    | "blocked"
-    | "failed"
-    | "plan"
-    | "moderator"
-    | "answered"
-    | "draft"
-    | "unproven"
-    | "rewritten"
-    | "flaky";
+  kind: Decision | "unproven" | "rewritten" | "flaky";
   /** A task, an issue, a commit or a step. */
   id: string;
   title: string;
@@ -30,7 +24,7 @@ export interface Concern {
 }
 
 /** Even the category stays out: on a public page it would point at the vulnerability. */
-export const WITHHELD = "Withheld. Read it with maintainer-loop inbox.";
+export const WITHHELD = "It needs a person. The details are only in the inbox.";
 
 export function isInQuarantine(state: State, subject: Task | Outcome): boolean {
   if ("route" in subject) return subject.route === "moderator" && isWithheld(subject.category);
@@ -38,30 +32,37 @@ export function isInQuarantine(state: State, subject: Task | Outcome): boolean {
   return (outcome !== undefined && isInQuarantine(state, outcome)) || existsSync(quarantineFile(state, subject.id));
 }
 
-/** What waits for a decision. */
-export function waitingConcerns(state: State, { milestone, tasks, issues, closeOut }: Overview): Concern[] {
-  const concerns: Concern[] = [];
-  if (closeOut === "failed") {
-    const reasons = [describeCloseOut(milestone).join(" "), ...milestone.findings];
-    concerns.push({ kind: "failed", id: "Close-out", title: "The branch did not pass as a whole", reasons });
+/** The inbox, in words that may be public. */
+export async function waitingConcerns(project: Project): Promise<Concern[]> {
+  const { waiting } = await readInbox(project);
+  return waiting.map((item) => ({ id: item.id, reasons: [], ...describeItem(project.state, item) }));
+}
+
+function describeItem(state: State, item: Item): Pick<Concern, "kind" | "title"> & Partial<Concern> {
+  switch (item.kind) {
+    case "held":
+    case "blocked":
+      if (isInQuarantine(state, item.task)) return { kind: item.kind, title: WITHHELD };
+      return { kind: item.kind, title: item.task.title, reasons: item.task.reasons };
+    case "issue": {
+      const { route, reason, assessment } = item.outcome;
+      if (isInQuarantine(state, item.outcome)) return { kind: "moderator", title: WITHHELD };
+      if (assessment) return { kind: "answered", title: assessment };
+      return { kind: route === "moderator" ? route : "needs-info", title: reason };
+    }
+    case "draft":
+      return { kind: "draft", title: "A question was not posted", reasons: [item.outcome.question] };
+    case "labels":
+      return { kind: "draft", title: `Not posted for ${plural(item.outcomes.length, "issue")}` };
+    case "plan":
+      return { kind: "plan", title: "Nothing is built until you approve the plan" };
+    case "close-out": {
+      const reasons = [describeCloseOut(item.milestone).join(" "), ...item.milestone.findings];
+      return { kind: "failed", title: "The branch did not pass as a whole", reasons };
+    }
+    case "finding":
+      return { kind: "guard", title: WITHHELD };
   }
-  if (milestone.approval === "waiting")
-    concerns.push({ kind: "plan", id: "Plan", title: "Nothing is built until you approve the plan", reasons: [] });
-  for (const task of tasks) {
-    if (task.state !== "held" && task.state !== "blocked") continue;
-    const { title, reasons } = isInQuarantine(state, task) ? { title: WITHHELD, reasons: [] } : task;
-    concerns.push({ kind: task.state, id: task.id, title, reasons });
-  }
-  for (const issue of issues) {
-    const add = (kind: Concern["kind"], title: string, ...reasons: string[]): number =>
-      concerns.push({ kind, id: issue.id, title, reasons });
-    if (issue.cleared) continue;
-    if (issue.route === "moderator")
-      add("moderator", "It needs a person", isInQuarantine(state, issue) ? WITHHELD : issue.reason);
-    else if (issue.assessment) add("answered", "The question was answered", issue.assessment);
-    else if (issue.comment === "draft") add("draft", "A question was not posted", issue.question);
-  }
-  return concerns;
 }
 
 /** What has landed, and deserves a closer look than the rest. */

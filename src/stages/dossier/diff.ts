@@ -1,4 +1,4 @@
-import { head } from "../../firewall/text.ts";
+import { head, revealHidden } from "../../firewall/text.ts";
 import type { FileChange } from "../../git/change.ts";
 import type { Commit } from "../../git/commits.ts";
 import { readDiff } from "../../git/diff.ts";
@@ -80,7 +80,6 @@ function showLine(raw: string): string {
   const line = raw.replace(/\r?\n$/, "");
   // The word at the cut goes too: half a secret would get past the mask.
   const kept = line.length > MAX_LINE ? (head(line, MAX_LINE).match(/^.*[^\w+/=.-]/s)?.[0] ?? "") : line;
-  // In output these two are noise, and are dropped. In code a reviewer must see them.
-  const shown = kept.replaceAll("\x1b", "<U+001B>").replaceAll("\r", "<U+000D>");
+  const shown = revealHidden(kept);
   return kept === line ? shown : `${shown}[… ${line.length - kept.length} characters cut …]`;
 }

@@ -77,7 +77,7 @@ export async function readDossier(project: Project, diffBudget: number): Promise
     unsandboxed: unsandboxed || config.sandbox.kind === "none",
     spend: overview.spend,
     capUsd: config.limits.costUsd,
-    attention: [...waitingConcerns(state, overview), ...commitConcerns(state, commits)],
+    attention: [...(await waitingConcerns(project)), ...commitConcerns(state, commits)],
     commits,
     notLanded: tasks.flatMap((task) => {
       const { id, title, state: standing, issue } = task;
