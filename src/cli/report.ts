@@ -9,7 +9,7 @@ import { openProject } from "./project.ts";
 import { reportLines } from "./report-lines.ts";
 
 /** Characters of diff on a page. A phone still opens that at once. */
-const PAGE_DIFF_BUDGET = 2_000_000;
+export const PAGE_DIFF_BUDGET = 2_000_000;
 
 export async function reportCommand({ json, html }: Input<{ json: boolean; html: string }>): Promise<ExitCode> {
   if (html === "") throw new LoopError("--html needs a file name, such as: maintainer-loop report --html report.html");
@@ -20,7 +20,7 @@ export async function reportCommand({ json, html }: Input<{ json: boolean; html:
   return EXIT.finished;
 }
 
-async function writePage(path: string, dossier: Dossier): Promise<void> {
+export async function writePage(path: string, dossier: Dossier): Promise<void> {
   const page = (await import("./report-page/page.ts")).renderPage(dossier);
   try {
     writeText(path, page);

@@ -42,7 +42,7 @@ export async function installLoop(root: string, answers?: Answers): Promise<Inst
   };
 }
 
-function template(path: string): string {
+export function template(path: string): string {
   return readFileSync(packageFile(path), "utf8");
 }
 
@@ -61,12 +61,12 @@ function renderConfig({ agent, tracker, write }: Answers): string {
   return config.toString();
 }
 
-function create(root: string, path: string, text: string): "created" | "kept" {
+export function create(root: string, path: string, content: string | Buffer): "created" | "kept" {
   const target = join(root, path);
   try {
     if (lstatSync(target, { throwIfNoEntry: false })) return "kept";
     mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(target, text, { flag: "wx", mode: text.startsWith("#!") ? 0o777 : 0o666 });
+    writeFileSync(target, content, { flag: "wx", mode: content.indexOf("#!") === 0 ? 0o777 : 0o666 });
     return "created";
   } catch (error) {
     throw new LoopError(`Could not create ${path}: ${messageOf(error)}. Clear the way and run init again.`);

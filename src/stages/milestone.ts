@@ -100,10 +100,14 @@ export function archiveDir({ dir }: State, name = ""): string {
   return join(dir, "archive", name);
 }
 
+export async function isMilestoneName({ git }: Repo, name: string): Promise<boolean> {
+  const isPlain = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,79}$/u.test(name);
+  return isPlain && (await git.maybe(["check-ref-format", `refs/heads/${branchOf(name)}`])) !== undefined;
+}
+
 async function validateName(project: Project, name: string): Promise<void> {
   const { git } = project.repo;
-  const isPlain = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,79}$/u.test(name);
-  if (!isPlain || (await git.maybe(["check-ref-format", `refs/heads/${branchOf(name)}`])) === undefined) {
+  if (!(await isMilestoneName(project.repo, name))) {
     throw new LoopError(
       `${JSON.stringify(name)} cannot name a branch. Use letters, digits, dots and dashes, such as sweep-1.`,
     );

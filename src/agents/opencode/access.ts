@@ -18,7 +18,7 @@ interface Provider {
   path?: string;
 }
 
-const PROVIDERS: Record<string, Provider> = {
+export const PROVIDERS: Record<string, Provider> = {
   anthropic: {
     keyVariable: "ANTHROPIC_API_KEY",
     urlVariable: "ANTHROPIC_BASE_URL",
