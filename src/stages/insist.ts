@@ -15,7 +15,7 @@ interface Request<Role extends AgentRole> {
 
 /** Asks a read-only agent until its reply has no faults, up to `limits.attempts` times, telling it what was wrong. */
 export async function insist<Role extends AgentRole>(
-  { ask, prompt, config, emit }: Session,
+  { ask, prompt, config, emit }: Pick<Session, "ask" | "prompt" | "config" | "emit">,
   { id, role, parts, dir, subject }: Request<Role>,
   faultsOf: (reply: Reply<Role>) => string[] = () => [],
 ): Promise<Answer<Role> | { kind: "refused"; reason: string }> {

@@ -34,13 +34,22 @@ const NO_CLOSE_OUT = {
   findings: [],
 };
 
-/** Cuts `loop/<name>` and archives the last milestone. The caller holds the run lock. */
-export async function openMilestone(project: Project, name: string, from?: DefaultBranch): Promise<Opened> {
+/**
+ * Cuts `loop/<name>` and archives the last milestone. The caller holds the run lock. The tasks of the commits in
+ * `again` are carried forward too, with those commits as their candidates.
+ */
+export async function openMilestone(
+  project: Project,
+  name: string,
+  from?: DefaultBranch,
+  again: string[] = [],
+): Promise<Opened> {
   const { repo, config, state } = project;
   await validateName(project, name);
   const trunk = from ?? (await findDefaultBranch(repo, config.defaultBranch));
   const last = findMilestone(state) && (await readOverview(repo, state));
-  const carried = last?.tasks.filter((task) => isUnfinished(state, task)) ?? [];
+  const isAgain = (task: Task): boolean => again.includes(task.commit ?? "");
+  const carried = last?.tasks.filter((task) => isAgain(task) || isUnfinished(state, task)) ?? [];
   if (last) {
     syncState(state, last);
     archive(state, last.milestone.name);
@@ -50,7 +59,7 @@ export async function openMilestone(project: Project, name: string, from?: Defau
   // This one write opens the milestone. If a kill comes after it, the next command does the rest.
   state.plan.change(() => {
     const ids = carried.map((task) => task.id);
-    const landed = last?.tasks.flatMap((task) => (task.state === "landed" ? [task.id] : [])) ?? [];
+    const landed = last?.tasks.flatMap((task) => (task.state === "landed" && !isAgain(task) ? [task.id] : [])) ?? [];
     state.plan.setHead({
       name,
       base: trunk.commit,
@@ -63,7 +72,8 @@ export async function openMilestone(project: Project, name: string, from?: Defau
     for (const task of carried) {
       const after = task.after.filter((id) => !landed.includes(id));
       const fresh = task.state === "held" ? {} : { state: "pending" as const, reasons: [], behind: false };
-      state.plan.put(task.id, { ...fresh, after, attempts: 0, extraAttempts: 0 });
+      const unlanded = isAgain(task) && { candidate: task.commit, commit: undefined };
+      state.plan.put(task.id, { ...fresh, ...unlanded, after, attempts: 0, extraAttempts: 0 });
     }
   });
   await repo.git.text(["update-ref", `refs/heads/${branchOf(name)}`, trunk.commit, ""]);
@@ -155,8 +165,8 @@ export function archive(state: State, name: string): void {
 
 export async function copyRefs({ git }: Repo, from: string, to: string, tasks: Task[]): Promise<void> {
   const kept = (await git.text(["for-each-ref", "--format=%(refname)", taskRef(from, "")])).split("\n");
-  const updates = tasks.flatMap(({ id }) =>
-    kept.includes(taskRef(from, id)) ? [`update ${taskRef(to, id)} ${taskRef(from, id)}\n`] : [],
+  const updates = tasks.flatMap(({ id, commit }) =>
+    commit || kept.includes(taskRef(from, id)) ? [`update ${taskRef(to, id)} ${commit ?? taskRef(from, id)}\n`] : [],
   );
   await git.text(["update-ref", "--stdin"], { input: updates.join("") });
 }

@@ -4,17 +4,17 @@ import { LoopError } from "../config/errors.ts";
 import type { Config } from "../config/schema.ts";
 import { moveBranch } from "../git/branch.ts";
 import { shortId } from "../git/commits.ts";
-import { findDefaultBranch, isAncestor, type Repo } from "../git/repo.ts";
+import { type DefaultBranch, findDefaultBranch, isAncestor, type Repo } from "../git/repo.ts";
 import { type Overview, readOverview } from "../state/overview.ts";
 import type { Milestone } from "../state/plan.ts";
 import { requireMilestone, type State } from "../state/state.ts";
 import { issueId } from "../state/triage.ts";
 
 /** Brings the state files into line with git and with each other, after a kill or a person's edits. */
-export async function reconcile(repo: Repo, state: State, config: Config): Promise<Milestone> {
+export async function reconcile(repo: Repo, state: State, config: Config, from?: DefaultBranch): Promise<Milestone> {
   removeStaleRefLocks(repo, requireMilestone(state));
   const overview = await readOverview(repo, state);
-  await catchUpBranch(repo, state, config, overview);
+  await catchUpBranch(repo, state, from ?? (await findDefaultBranch(repo, config.defaultBranch)), overview);
   syncState(state, overview);
   return requireMilestone(state);
 }
@@ -74,7 +74,7 @@ export const NO_SPEC = {
 async function catchUpBranch(
   repo: Repo,
   state: State,
-  config: Config,
+  trunk: DefaultBranch,
   { milestone, tip, tasks }: Overview,
 ): Promise<void> {
   const { branch, base } = milestone;
@@ -87,7 +87,6 @@ async function catchUpBranch(
     await repo.git.text(["update-ref", `refs/heads/${branch}`, base, ""]);
   }
   const at = tip ?? base;
-  const trunk = await findDefaultBranch(repo, config.defaultBranch);
   if (trunk.commit === base || !(at === base || at === trunk.commit) || tasks.some((task) => task.state === "landed"))
     return;
   if ((await isAncestor(repo.git, base, trunk.commit)) && (await moveBranch(repo, branch, at, trunk.commit))) {

@@ -4,7 +4,7 @@ import { LoopError } from "../config/errors.ts";
 import { agentsInUse } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { type Committer, openCommitter, readCommit } from "../git/commits.ts";
-import type { Repo } from "../git/repo.ts";
+import type { DefaultBranch, Repo } from "../git/repo.ts";
 import { logEvent, openLog } from "../state/logs.ts";
 import type { Milestone } from "../state/plan.ts";
 import { spendOf } from "../state/progress.ts";
@@ -42,6 +42,8 @@ export interface SessionOptions {
   command: string;
   signal: AbortSignal;
   onEvent: Emit;
+  /** What a branch without commits follows, if not the local default branch. */
+  from?: DefaultBranch;
 }
 
 /** The caller holds the run lock. Whatever a killed run left is put right before `use` starts. */
@@ -66,7 +68,7 @@ export async function withSession<Result>(
   signal.addEventListener("abort", interrupt);
   try {
     return await withWorkshop({ repo, config, secrets, signal: stopper.signal }, async (workshop) => {
-      const milestone = await reconcile(repo, state, config);
+      const milestone = await reconcile(repo, state, config, options.from);
       const base = await readCommit(repo.git, milestone.base);
       if (!base)
         throw new LoopError(
