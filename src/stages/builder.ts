@@ -15,15 +15,19 @@ import type { AttemptEnd } from "./settle.ts";
 export type Built = { kind: "built"; candidate: Commit } | AttemptEnd;
 type Done = Extract<Reply<"build">, { outcome: "done" }>;
 
-/** One fresh builder in a throwaway workspace. `begin` runs once it has a slot, and may end the attempt there. */
+/**
+ * One fresh builder in a throwaway workspace. `begin` runs once it has a slot, and may end the attempt there.
+ * It works on `base`, or else on the tip.
+ */
 export async function buildCandidate(
   session: Session,
   task: Task,
   begin: () => Promise<AttemptEnd | undefined>,
+  base?: Commit,
 ): Promise<Built> {
   const worked = await session.slots(async () => {
     session.halted.throwIfAborted();
-    return (await begin()) ?? runBuilder(session, session.state.plan.get(task.id) ?? task);
+    return (await begin()) ?? runBuilder(session, session.state.plan.get(task.id) ?? task, base);
   });
   session.emit({ type: "idle", id: task.id });
   if (worked.kind !== "worked") return worked;
@@ -63,10 +67,11 @@ export async function buildCandidate(
 async function runBuilder(
   session: Session,
   task: Task,
+  base: Commit | undefined,
 ): Promise<{ kind: "worked"; desk: Desk; answer: Answer<"build"> }> {
   const { id, issue } = task;
   const attempt = task.attempts + 1;
-  const desk = await openDesk(session, id, await readTip(session.repo, session.milestone.branch));
+  const desk = await openDesk(session, id, base ?? (await readTip(session.repo, session.milestone.branch)));
   session.emit({ type: "step", id, step: "build", attempt });
   try {
     const prompt = session.prompt("build", [...describeTask(session, task), ...describePast(session, task, desk)]);

@@ -100,7 +100,7 @@ function settledWithoutAgent(
 }
 
 /** Git's own memory of issues that a loop branch fixes and the default branch does not have yet. */
-async function fixedOnBranches({ repo, config }: Project, milestone: string): Promise<Map<number, string>> {
+export async function fixedOnBranches({ repo, config }: Project, milestone: string): Promise<Map<number, string>> {
   const trunk = await findDefaultBranch(repo, config.defaultBranch);
   const commits = await listCommits(repo.git, ["--grep=^Loop-Issue:", "--branches=loop/*", `^${trunk.commit}`]);
   return new Map(
