@@ -54,7 +54,7 @@ export async function withSession<Result>(
   const { repo, config, state, command, signal, onEvent } = options;
   requireMilestone(state);
   const logins = agentsInUse(config).map(loginOf);
-  const tracker = await openTracker(config.tracker, repo.root, signal);
+  const tracker = await trackerFor(options);
   const secrets = [...tracker.secrets, ...logins.flatMap((login) => login.secrets)];
   const emit: Emit = (event) => {
     // An action can quote an issue, so it is kept only in its call's log, which can be quarantined.
@@ -111,6 +111,21 @@ export async function withSession<Result>(
     signal.removeEventListener("abort", interrupt);
   }
 }
+
+/** Work that came from `add` needs no tracker, so a repository that is not on GitHub can do it without a setting. */
+async function trackerFor({ repo, config, state, signal }: SessionOptions): Promise<Tracker> {
+  try {
+    return await openTracker(config.tracker, repo.root, signal);
+  } catch (error) {
+    const { NotOnGitHub } = await import("../trackers/github/locate.ts");
+    const tasks = state.plan.all();
+    const hasOnlyOwnWork = tasks.length > 0 && !tasks.some((task) => task.issue) && state.triage.all().length === 0;
+    if (!(error instanceof NotOnGitHub && hasOnlyOwnWork)) throw error;
+    return { ...(await openTracker({ ...config.tracker, kind: "files" }, repo.root)), ...NO_ISSUES };
+  }
+}
+
+const NO_ISSUES: Pick<Tracker, "listOpen" | "head"> = { listOpen: async () => [], head: async () => undefined };
 
 function observe(state: State, emit: Emit): Observer {
   return {
