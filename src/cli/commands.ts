@@ -103,6 +103,25 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       examples: ["build"],
       load: async () => (await import("./run.ts")).buildCommand,
     },
+    {
+      usage: "fix [issue]",
+      summary: "take one issue to a proven commit",
+      options: JSON_EVENTS,
+      examples: ["fix 42", "fix https://github.com/owner/name/issues/42"],
+      load: async () => (await import("./fix.ts")).fixCommand,
+    },
+    {
+      usage: "add [text...]",
+      summary: "queue a request of your own, with no issue",
+      options: {
+        "--file <path>": "read the request from a Markdown file",
+        "--recipe <name>": "queue an upkeep job, shipped or from loop/recipes/",
+        "--kind <kind>": "bug or feature, which need a test, or chore (the default)",
+        ...JSON_RESULT,
+      },
+      examples: ['add "Accept tabs in parse()" --kind feature', "add --recipe first-ci"],
+      load: async () => (await import("./add.ts")).addCommand,
+    },
   ],
   Looking: [
     {
@@ -162,6 +181,20 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       options: JSON_RESULT,
       examples: ["defer T2 42"],
       load: async () => (await import("./decide.ts")).deferCommand,
+    },
+    {
+      usage: "revise [task] [feedback...]",
+      summary: "rebuild one commit with your feedback",
+      options: { "--once": "do not keep the feedback as a house rule", ...JSON_EVENTS },
+      examples: ['revise T2 "Return an error instead of throwing"'],
+      load: async () => (await import("./revise.ts")).reviseCommand,
+    },
+    {
+      usage: "drop [task]",
+      summary: "give a task up, and take its commit off the branch",
+      options: { "--reason <text>": "why, for the record", "--json": "print JSON" },
+      examples: ["drop T2"],
+      load: async () => (await import("./drop.ts")).dropCommand,
     },
     {
       usage: "publish",

@@ -40,14 +40,17 @@ async function decide(
   return reportDecisions(project, await act(project, choose(await readInbox(project), args)), json);
 }
 
-export function reportDecisions({ state }: Project, decided: Decided[], json: boolean | undefined): ExitCode {
+export function reportDecisions(project: Project, decided: Decided[], json: boolean | undefined): ExitCode {
   if (json) printJson({ decided });
   else {
-    const next = activeRun(state)
-      ? "A run is at work. What it does not get to is left for the next: maintainer-loop run"
-      : "Next: maintainer-loop run";
     print(...table(decided.map(({ id, text }) => [paint.bold(id), oneLine(text, 1000)])));
-    if (decided.some(({ runs }) => runs)) print(next);
+    if (decided.some(({ runs }) => runs)) print(nextRun(project));
   }
   return decided.some(({ failed }) => failed) ? EXIT.workLeft : EXIT.finished;
+}
+
+export function nextRun({ state }: Project): string {
+  return activeRun(state)
+    ? "A run is at work. What it does not get to is left for the next: maintainer-loop run"
+    : "Next: maintainer-loop run";
 }

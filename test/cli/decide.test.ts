@@ -4,6 +4,7 @@ import { openRepo } from "../../src/git/repo.ts";
 import { approveHeld } from "../../src/stages/decide/approve.ts";
 import { openState } from "../../src/state/state.ts";
 import { issueFile, project, until } from "../support/project.ts";
+import { commitFiles } from "../support/scratch.ts";
 
 const once = { limits: { attempts: 1 } };
 const inbox = async (repo, ...args) => JSON.parse((await repo.loop("inbox", "--json", ...args)).stdout).items;
@@ -136,6 +137,7 @@ test("an answer is assessed and keeps its label until a person clears it; a mode
   await repo.loop("deny", "3", "--reason", "Spam");
   expect(repo.read(".loop/issues/3.md")).not.toContain("loop:");
   expect(await ids(repo)).toEqual([]);
+  repo.edit(".loop/issues/3.md", (text) => text.replace(attack, "It gives 0."));
   await repo.loop("triage");
   expect((await repo.status()).issues.map((issue) => issue.route)).toEqual(["queued", "queued", "skip"]);
 });
@@ -171,4 +173,18 @@ test("the plan and the judge can each be sent back or approved", async () => {
   repo.setAgent({ triage: ({ queued }) => queued({ evidence: [{ path: "README.md", line: 1, note: "here" }] }) });
   await repo.loop("run", "--approve-plan");
   expect(await inbox(repo)).toMatchObject([{ id: "plan", title: "1 task to build" }]);
+});
+
+test("a guard finding is an item, with or without a milestone", async () => {
+  const repo = await project({ issues: 0, milestone: false });
+  await repo.loop("guard");
+  commitFiles(repo.dir, { "deploy.txt": `${["ghp", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"].join("_")}\n` });
+  await repo.loop("guard");
+  expect((await repo.loop("deny", "G1", "--reason", "No")).stderr).toContain("cannot be denied");
+  await repo.loop("defer", "g1");
+  expect(await ids(repo)).toEqual([]);
+  await repo.loop("milestone", "next");
+  expect(await inbox(repo)).toMatchObject([{ id: "G1", reasons: [expect.stringContaining("deploy.txt")] }]);
+  await repo.loop("approve", "g1");
+  expect(await ids(repo)).toEqual([]);
 });

@@ -96,7 +96,9 @@ async function describeHeld(state: State, { task, changes, stamp }: ItemOf<"held
   const history = state.progress.get(task.id);
   const patch = formatPatch(changes ?? [], Number.POSITIVE_INFINITY);
   const isCut = !whole && Buffer.byteLength(patch) > MAX_DIFF_BYTES;
-  const unshown = changes?.some((change) => change.content !== "text");
+  const shown = isCut ? formatPatch(changes ?? [], MAX_DIFF_BYTES) : patch;
+  const masked = await mask(shown);
+  const hasUnshown = masked !== shown || changes?.some((change) => change.content !== "text");
   return {
     kind: "held",
     title: titleOf(task),
@@ -104,7 +106,9 @@ async function describeHeld(state: State, { task, changes, stamp }: ItemOf<"held
       ...task.reasons,
       changes ? "" : "Its change is gone from this repository.",
       isCut ? `The diff is cut here. Read all of it: maintainer-loop inbox ${task.id}` : "",
-      unshown ? `Some files cannot be shown here. They are in: git show ${task.candidate}` : "",
+      hasUnshown
+        ? `Secret values, binaries and very large files are not shown here. See them: git show ${task.candidate}`
+        : "",
     ],
     details: {
       Proof: history?.proof,
@@ -112,7 +116,7 @@ async function describeHeld(state: State, { task, changes, stamp }: ItemOf<"held
       "The builders' notes": history?.notes,
     },
     fingerprint: stamp,
-    diff: revealHidden(await mask(isCut ? formatPatch(changes ?? [], MAX_DIFF_BYTES) : patch)),
+    diff: revealHidden(masked),
     approve: changes && "let this diff land",
     deny: "have it built another way",
   };

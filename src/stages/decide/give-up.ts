@@ -17,7 +17,8 @@ export async function giveUpTask(project: Project, task: Task, reason: string): 
 
 export async function giveUpIssue(project: Project, id: string, reason: string): Promise<string> {
   const { state } = project;
-  recordOutcome(state, id, { route: "skip", reason });
+  // With no revision on record, a reporter cannot undo the decision by editing the issue.
+  recordOutcome(state, id, { route: "skip", reason, revision: undefined });
   for (const task of state.plan.all()) {
     if (task.issue === numberOf({ id }) && task.state !== "landed" && task.state !== "dropped")
       markDropped(state, task, reason);

@@ -86,7 +86,7 @@ function labelItems(issues: Outcome[]): Item[] {
 function milestoneItems({ milestone, tasks, closeOut }: Overview): Item[] {
   const items: Item[] = [];
   const planned = tasks.filter(isBuildable);
-  if (milestone.approval === "waiting" && planned.length > 0)
+  if (milestone.approval === "waiting")
     items.push({ kind: "plan", id: "plan", stamp: stampOf(planned.map((task) => task.id)), tasks: planned });
   const { closedAt, gate, smoke, judge } = milestone;
   const isBeingRepaired = tasks.some((task) => task.repairs && ["pending", "running"].includes(task.state));
@@ -99,6 +99,7 @@ function waits(item: Item, { tasks, issues }: Overview): boolean {
   const asksForPerson = ({ route, assessment, comment, reason }: Outcome): boolean =>
     route === "moderator" || (route === "needs-info" && Boolean(assessment || reason || comment === "draft"));
   if (item.kind === "issue") return asksForPerson(item.outcome) && !item.outcome.cleared;
+  if (item.kind === "plan") return item.tasks.length > 0;
   if (item.kind !== "blocked") return true;
   const referral = referralOf(item.task, issues);
   if (referral) return !asksForPerson(referral) && !referral.cleared;
