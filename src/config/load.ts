@@ -14,7 +14,8 @@ export function loadConfig(root: string): Config {
   if (text === undefined && existsSync(join(root, "loop/config.yml"))) {
     throw new LoopError(`loop/config.yml is not read. Rename it to ${CONFIG_FILE}.`);
   }
-  const config = parseYaml(text ?? "", configSchema, { file: CONFIG_FILE });
+  // Text pasted from a web page has no-break spaces, which YAML does not count as spaces.
+  const config = parseYaml(text?.replaceAll("\u00A0", " ") ?? "", configSchema, { file: CONFIG_FILE });
   if (agentsInUse(config).some((agent) => agent.kind === "command" && !agent.command)) {
     throw new LoopError(`${CONFIG_FILE}: an agent of kind "command" needs its program. Add command: [program, args].`);
   }

@@ -5,7 +5,7 @@ import { duration } from "./duration.ts";
 const words = (description: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string().min(1)).default([]).describe(description);
 const count = z.int().positive();
-const argv = z.array(z.union([z.string(), z.number().transform(String)])).min(1);
+const argv = z.array(z.string()).min(1);
 
 const agent = z.strictObject({
   kind: z.enum(["claude", "codex", "gemini", "opencode", "command"]).optional().describe("The agent CLI."),
