@@ -19,8 +19,6 @@ const { metafile } = await build({
   minifySyntax: true,
   metafile: true,
   external: ["@anthropic-ai/sandbox-runtime"],
-  // write-file-atomic names its temporary files after its own.
-  define: { __filename: "import.meta.filename" },
   banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: "warning",
 });

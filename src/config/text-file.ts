@@ -1,12 +1,21 @@
-import { mkdirSync, readFileSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import writeFileAtomic from "write-file-atomic";
-import { LoopError } from "./errors.ts";
+import { LoopError, messageOf } from "./errors.ts";
 
 /** Reads a file that a person may have saved, with LF line ends. A missing file gives undefined. */
 export function readText(path: string, maxBytes = 32_000_000): string | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statSync(path, { throwIfNoEntry: false }) ?? lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
   if (!stats.isFile()) throw new LoopError(`${path} is not a regular file. Move it out of the way.`);
   if (stats.size > maxBytes) {
@@ -21,8 +30,21 @@ export function readText(path: string, maxBytes = 32_000_000): string | undefine
   }
 }
 
-/** Replaces a file in one step, so that a kill or a full disk leaves the old one whole. */
+/**
+ * Replaces a file in one step, so that a kill or a full disk leaves the old one whole. Not by write-file-atomic, which
+ * takes the short write of a filling disk for a whole one.
+ */
 export function writeText(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text);
+  const old = statSync(path, { throwIfNoEntry: false });
+  const target = old ? realpathSync(path) : path;
+  const draft = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
+  try {
+    writeFileSync(draft, text, { flush: true, mode: old?.mode });
+    if (old) chmodSync(draft, old.mode);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw Object.assign(error as Error, { message: `Could not write ${path}: ${messageOf(error)}` });
+  }
 }
