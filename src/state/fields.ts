@@ -21,7 +21,7 @@ export function text(label: string): Field<string> {
     label,
     shape: "text",
     parse: (lines) => lines.join("\n"),
-    format: (value) => (value ? value.split("\n") : []),
+    format: (value) => (value ? [value] : []),
   };
 }
 
@@ -71,7 +71,7 @@ export function issueNumber(label: string): Field<number | undefined> {
 export function ids(label: string, pattern: RegExp, example: string): Field<string[]> {
   const parse = (items: string[]): string[] =>
     items
-      .flatMap((item) => item.toUpperCase().split(/[\s,;]+/))
+      .flatMap((item) => item.toUpperCase().split(/[\s,;`]+/))
       .filter((id) => !["", "NONE", "AND", "-"].includes(id))
       .map((id) => {
         if (!pattern.test(id)) throw new Error(`has "${id}". Expected ids such as ${example}.`);
@@ -81,7 +81,8 @@ export function ids(label: string, pattern: RegExp, example: string): Field<stri
 }
 
 export function commitId(label: string): Field<string | undefined> {
-  const parse = ([value]: string[]): string | undefined => {
+  const parse = ([written]: string[]): string | undefined => {
+    const value = written?.replaceAll("`", "");
     if (value !== undefined && !/^[0-9a-f]{7,64}$/i.test(value))
       throw new Error(`is "${value}". Expected a commit id.`);
     return value?.toLowerCase();

@@ -1,17 +1,22 @@
 import { LoopError } from "../config/errors.ts";
-import { count, type Field, type Fields, type Values } from "./fields.ts";
-import { findField, findInertLines, readFields, SectionError } from "./section.ts";
+import { count, type Fields, type Values } from "./fields.ts";
+import { readFields } from "./section.ts";
+import { findFieldLine, findInertLines, SectionError } from "./spans.ts";
 
 export const FORMAT = 1;
-const HEADING = /^ {0,3}#{1,6}\s+(?:\[[ x]?\]\s*)?(T\d+|#\d+|Milestone(?=\s*$))(?![\p{L}\d])[\s:.–—-]*(.*)$/isu;
+const HEADING =
+  /^ {0,3}#{1,6}\s+(?:\[[ x]?\]\s*)?\**(T\d+|#\d+|Milestone(?=\s*$))(?![\p{L}\d]|\.\d)\**\s*(?::|[.–—-](?!\S))?(.*)$/isu;
+
+const NEEDS_HEADING =
+  'this needs a heading with an id above it, such as "## T1: …" for a task or "## #42" for an issue';
 
 export interface LedgerShape<Head extends Fields, Body extends Fields> {
   /** The opening text of a new file. */
   intro: string;
   head: Head;
   body: Body;
-  /** A field that every entry has: under any other heading it shows a mistyped id. */
-  telltale?: Field<unknown>;
+  /** The ids of its entries. Any other heading is a person's. */
+  ids: RegExp;
 }
 
 export type Entry<Body extends Fields> = Values<Body> & { id: string; title: string };
@@ -39,16 +44,21 @@ export function parseLedger<Head extends Fields, Body extends Fields>(
     const top = lines.slice(0, starts[0]);
     checkFormat(readFields(top, { format: count("Format") }).format, formatLine);
     const head = readFields(top, shape.head);
-    rejectStrayEntry(top, shape.telltale);
+    rejectStrayField(top, shape.body, NEEDS_HEADING);
 
     const sections: Content<Head, Body>["sections"] = new Map();
     for (const [index, start] of starts.entries()) {
       offset = start;
       const own = lines.slice(start, starts[index + 1]);
       const [, written, title = ""] = own[0]?.match(HEADING) ?? [];
-      const id = written?.toLowerCase().replace(/^\w/, (first) => first.toUpperCase());
+      const spelled = written
+        ?.toLowerCase()
+        .replace(/^\w/, (first) => first.toUpperCase())
+        .replace(/(?<=^.)0+(?=\d)/, "");
+      const id = spelled?.match(shape.ids)?.[0];
       if (id && sections.has(id)) throw new SectionError(0, `${id} stands here a second time. Keep one.`);
-      if (!id) rejectStrayEntry(own, shape.telltale);
+      if (!id) rejectStrayField(own, shape.body, NEEDS_HEADING);
+      if (!id) rejectStrayField(own, shape.head, "this belongs above the first heading, with the line Format");
       const entry = id ? { ...readFields(own, shape.body), id, title: title.trim() } : undefined;
       sections.set(id ?? `note at ${start}`, { text: own.join("\n"), entry });
     }
@@ -78,8 +88,8 @@ function checkFormat(format: number, line: number): void {
     throw new SectionError(line, `format ${format} is newer than this release reads. Upgrade maintainer-loop.`);
 }
 
-function rejectStrayEntry(lines: string[], telltale: Field<unknown> | undefined): void {
-  const at = telltale && findField(lines, telltale);
-  if (at !== undefined)
-    throw new SectionError(at, 'this needs a heading with an id above it, such as "## T1: …" or "## #42".');
+/** A field under a mistyped heading would otherwise be taken for a note, and its value lost. */
+function rejectStrayField(lines: string[], fields: Fields, advice: string): void {
+  const at = findFieldLine(lines, Object.values(fields));
+  if (at !== undefined) throw new SectionError(at, `${advice}. If it is a note, reword it.`);
 }

@@ -1,16 +1,18 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { LoopError } from "../config/errors.ts";
 import { readText, writeText } from "../config/text-file.ts";
 import type { Fields, Values } from "./fields.ts";
 import { type Content, type Entry, emptyContent, type LedgerShape, parseLedger, serialize } from "./ledger-text.ts";
 import { withLock } from "./lock.ts";
 import { flatten, readFields, writeFields } from "./section.ts";
+import { SectionError } from "./spans.ts";
 
 /** A markdown file of entries that the runner and people both edit. Every read sees the file as it is now. */
 export class Ledger<Head extends Fields, Body extends Fields> {
   readonly path: string;
   readonly #shape: LedgerShape<Head, Body>;
-  #cached: { stamp: string; content: Content<Head, Body> } | undefined;
+  #cached: { stamp: string; text: string | undefined; content: Content<Head, Body> } | undefined;
   #changing = false;
 
   constructor(path: string, shape: LedgerShape<Head, Body>) {
@@ -65,7 +67,8 @@ export class Ledger<Head extends Fields, Body extends Fields> {
   change<Result>(edit: () => Result): Result {
     if (this.#changing) return edit();
     return withLock(join(dirname(this.path), "state.lock"), () => {
-      const content = this.#load();
+      // A time stamp can be too coarse to show an edit, and this write would then undo it.
+      const content = this.#read();
       const before = serialize(content);
       this.#changing = true;
       try {
@@ -74,12 +77,12 @@ export class Ledger<Head extends Fields, Body extends Fields> {
         if (after !== before) {
           content.head ??= readFields(content.top.split("\n"), this.#shape.head);
           writeText(this.path, after);
-          this.#cached = { stamp: this.#stamp(), content };
+          this.#cached = { stamp: this.#stamp(), text: after, content };
         }
         return result;
       } catch (error) {
         this.#cached = undefined;
-        throw error;
+        throw error instanceof SectionError ? new LoopError(`${this.path}: ${error.message}`) : error;
       } finally {
         this.#changing = false;
       }
@@ -92,13 +95,16 @@ export class Ledger<Head extends Fields, Body extends Fields> {
   }
 
   #load(): Content<Head, Body> {
-    if (this.#changing && this.#cached) return this.#cached.content;
-    const stamp = this.#stamp();
-    if (this.#cached?.stamp !== stamp) {
-      const text = readText(this.path);
-      const content = text === undefined ? emptyContent(this.#shape) : parseLedger(text, this.path, this.#shape);
-      this.#cached = { stamp, content };
-    }
-    return this.#cached.content;
+    const isFresh = this.#changing || this.#cached?.stamp === this.#stamp();
+    return (isFresh && this.#cached?.content) || this.#read();
+  }
+
+  #read(): Content<Head, Body> {
+    const [stamp, text] = [this.#stamp(), readText(this.path)];
+    const known = this.#cached?.text === text ? this.#cached?.content : undefined;
+    const content =
+      known ?? (text === undefined ? emptyContent(this.#shape) : parseLedger(text, this.path, this.#shape));
+    this.#cached = { stamp, text, content };
+    return content;
   }
 }

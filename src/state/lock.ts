@@ -13,7 +13,8 @@ export function processMark(): string {
 
 export function isAlive(mark: string): boolean {
   const pid = Number.parseInt(mark, 10);
-  return mark === `${pid}-${startTime(pid)}`;
+  const started = startTime(pid);
+  return started !== undefined && mark === `${pid}-${started}`;
 }
 
 export interface Holder {

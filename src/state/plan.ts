@@ -65,7 +65,7 @@ export const planShape = {
   ].join("\n"),
   head,
   body,
-  telltale: state,
+  ids: TASK_ID,
 };
 
 export type Plan = Ledger<typeof head, typeof body>;

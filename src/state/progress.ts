@@ -13,7 +13,7 @@ export interface Call extends Usage {
   seconds: number;
 }
 
-const CALL = /^(\S+) (\w+) by (\S+): ([\d.]+) s, (\d+) tokens in, (\d+) out, (?:\$([\d.]+)|no price)$/i;
+const CALL = /^(\S+) (\w+) by (\S+): ([\d.]+) s, (\d+) tokens in, (\d+) out, (?:\$(\d+(?:\.\d+)?)|no price)$/i;
 
 const calls: Field<Call[]> = {
   label: "Calls",
@@ -52,6 +52,7 @@ export const progressShape = {
   intro: "# Progress\n\nWhat was tried, what was seen and what it cost. Times are UTC. Notes that you add are kept.",
   head,
   body,
+  ids: /^(?:[T#]\d+|Milestone)$/,
 };
 
 export type Progress = Ledger<typeof head, typeof body>;

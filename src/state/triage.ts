@@ -44,7 +44,7 @@ export const triageShape = {
   ].join("\n"),
   head,
   body,
-  telltale: route,
+  ids: /^#\d+$/,
 };
 
 export type Triage = Ledger<typeof head, typeof body>;
