@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { LoopError } from "../config/errors.ts";
 import { type Commit, readCommit } from "./commits.ts";
 import { isAncestor, type Repo } from "./repo.ts";
@@ -28,7 +29,10 @@ export async function moveBranch(repo: Repo, branch: string, from: string, to: s
 }
 
 /** The folder where the branch is checked out, if any. Refuses when moving the branch would disturb work there. */
-export async function requireCleanCheckout({ git }: Repo, branch: string): Promise<string | undefined> {
+export async function requireCleanCheckout({ git, gitDir }: Repo, branch: string): Promise<string | undefined> {
+  if (isBeingRebased(gitDir, branch)) {
+    throw new LoopError(`${branch} is being rebased, so it cannot move. Finish or abort the rebase, and run again.`);
+  }
   const worktrees = (await git.text(["worktree", "list", "--porcelain", "-z"])).split("\0\0");
   const match = worktrees.find((worktree) => worktree.split("\0").includes(`branch refs/heads/${branch}`));
   const folder = match?.split("\0")[0]?.slice("worktree ".length);
@@ -40,4 +44,13 @@ export async function requireCleanCheckout({ git }: Repo, branch: string): Promi
     );
   }
   return folder;
+}
+
+// Git lists such a checkout as detached, and the rebase could not finish once its branch had moved.
+function isBeingRebased(gitDir: string, branch: string): boolean {
+  const linked = join(gitDir, "worktrees");
+  const folders = [gitDir, ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : [])];
+  return folders
+    .flatMap((folder) => ["rebase-merge", "rebase-apply"].map((kind) => join(folder, kind, "head-name")))
+    .some((path) => existsSync(path) && readFileSync(path, "utf8").trim() === `refs/heads/${branch}`);
 }

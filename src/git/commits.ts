@@ -37,7 +37,7 @@ const SIGNING_TIMEOUT_MS = 30_000;
 
 /** Makes commits in the user's name, signed if theirs are. Tries once now, so that a fault shows before any spend. */
 export async function openCommitter({ git }: Repo, sample: Commit): Promise<Committer> {
-  const signs = (await git.maybe(["config", "--type=bool", "commit.gpgSign"])) === "true";
+  const signs = (await git.text(["config", "--type=bool", "--default=false", "commit.gpgSign"])) === "true";
   const commit: Committer = async ({ tree, parent, message }, env) => {
     const args = ["commit-tree", signs ? "-S" : "--no-gpg-sign", "-p", parent, tree];
     const { code, stdout, stderr } = await git.attempt(args, { input: message, env, timeoutMs: SIGNING_TIMEOUT_MS });

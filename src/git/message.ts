@@ -20,7 +20,8 @@ export function formatMessage({ subject, why, milestone, task, issue, proof, und
     ["Issue", issue],
     ["Proof", proof],
   ].flatMap(([name, value]) => (value === undefined ? [] : [`Loop-${name}: ${value}`]));
-  return `${[subject, why, trailers.join("\n")].filter(Boolean).join("\n\n")}\n`;
+  const prose = [subject, why].map((text) => text.replace(/^(loop-\w+):/gim, "$1 -"));
+  return `${[...prose, trailers.join("\n")].filter(Boolean).join("\n\n")}\n`;
 }
 
 export function parseMessage(text: string): Message {
@@ -43,10 +44,9 @@ export function parseMessage(text: string): Message {
 
 /** Looks at every line, because a person who squashes two commits leaves one's trailers in the middle. */
 export function trailerValues(text: string, name: string): string[] {
-  const prefix = `loop-${name.toLowerCase()}:`;
-  return text
-    .split("\n")
-    .flatMap((line) => (line.toLowerCase().startsWith(prefix) ? [line.slice(prefix.length).trim()] : []));
+  // Not by toLowerCase(), which also turns the Kelvin sign into a k.
+  const trailer = new RegExp(`^Loop-${name}:(.*)$`, "is");
+  return text.split("\n").flatMap((line) => line.match(trailer)?.[1]?.trim() ?? []);
 }
 
 // Code in an undo edit may read like a mention, a closing reference or a CI directive.
