@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { createHeldSearch } from "./held.ts";
 import { matchSecrets, type Span } from "./secret-patterns.ts";
+import { printable } from "./text.ts";
 
 const MASK = "[redacted]";
 const MOST_PASSES = 10;
@@ -23,7 +24,7 @@ export function createRedactor(held: string[]): (text: string) => string {
     const paths = [...masked.matchAll(homes)].map(({ 0: path, index }) => ({ start: index, end: index + path.length }));
     return replaceSpans(masked, paths, "~");
   };
-  return (text) => {
+  const redact = (text: string): string => {
     let before = text;
     let after = pass(text);
     if (after === text) return text;
@@ -31,6 +32,14 @@ export function createRedactor(held: string[]): (text: string) => string {
     for (let passes = 1; after !== before && passes < MOST_PASSES; passes++) [before, after] = [after, pass(after)];
     // A held value can be a bare number in JSON, where no mask fits.
     return isJson(text) && !isJson(after) ? JSON.stringify(after) : after;
+  };
+  return (text) => {
+    const masked = redact(text);
+    if (!masked.includes("\x1b")) return masked;
+    // Colours are dropped wherever text is shown or committed, which joins a secret that they had split.
+    const shown = printable(masked);
+    const again = redact(shown);
+    return again === shown ? masked : again;
   };
 }
 

@@ -24,6 +24,11 @@ test.each(Object.entries(encodings(held)))("masks a held value as %s", (_, form)
   expect(left.replaceAll("[redacted]", "")).not.toMatch(/[A-Za-z0-9]{8}/);
 });
 
+test("masks a held value that colours split, and keeps the colours of other text", () => {
+  expect(redact(`${held.slice(0, 12)}\x1b[0m${held.slice(12)}`)).toBe("[redacted]");
+  expect(redact("\x1b[31mred")).toBe("\x1b[31mred");
+});
+
 test("masks every occurrence, and leaves nothing of the first or last piece", () => {
   expect(redact(`${held} `.repeat(50))).toBe("[redacted] ".repeat(50));
   expect(redact(`"${held.slice(0, 9)}" + "${held.slice(9, -2)}" + "z"`)).toBe(
