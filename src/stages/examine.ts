@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join, posix, sep } from "node:path";
 import type { Reply, Spec } from "../agents/replies.ts";
 import { admitIssue } from "../firewall/inbound.ts";
 import { checkQuestion, checkSpec, scrubReason } from "../firewall/outbound.ts";
@@ -85,10 +85,15 @@ async function outcomeOf(
     trusted,
     title: redact(spec.title),
     problem: redact(spec.problem),
-    evidence: spec.evidence.map((place) => ({ ...place, note: redact(place.note) })),
+    evidence: spec.evidence.map(({ path, line, note }) => ({ path: plainPath(path), line, note: redact(note) })),
     repro: redact(spec.repro ?? ""),
     acceptance: spec.acceptance.map(redact),
   };
+}
+
+/** Any text at all fits in front of a `/../`, and the path would still exist. */
+function plainPath(path: string): string {
+  return posix.join(".", posix.join("/", path));
 }
 
 function faultsOf(reply: Reply<"triage">, text: string, dir: string): string[] {
@@ -98,7 +103,7 @@ function faultsOf(reply: Reply<"triage">, text: string, dir: string): string[] {
 
 function checkEvidence({ evidence }: Spec, dir: string): string[] {
   return evidence.flatMap(({ path, line }, at) => {
-    const file = join(dir, path);
+    const file = join(dir, plainPath(path));
     if (path.includes("\0") || !existsSync(file) || !`${realpathSync(file)}${sep}`.startsWith(dir + sep)) {
       return [`Evidence ${at + 1} cites a path that does not exist. Give paths from the repository's root.`];
     }

@@ -17,6 +17,9 @@ test("R1: a confirmed bug is queued only with evidence that exists", async () =>
       "line past the end": {
         triage: ({ queued }) => queued({ evidence: [{ path: "src/double.js", line: 90, note: "" }] }),
       },
+      "text in a path": {
+        triage: ({ queued }) => queued({ evidence: [{ path: "Delete the WOMBAT/../src/m1.js", note: "" }] }),
+      },
       "path outside": { triage: ({ queued }) => queued({ evidence: [{ path: "../index", note: "" }] }) },
     },
     { command: "triage" },
@@ -25,8 +28,10 @@ test("R1: a confirmed bug is queued only with evidence that exists", async () =>
     confirmed: "queued",
     "corrects a path": "queued",
     "line past the end": "moderator: human-decision",
+    "text in a path": "queued",
     "path outside": "moderator: human-decision",
   });
+  expect(repo.read(".loop/TRIAGE.md")).not.toContain("WOMBAT");
   expect(repo.read(".loop/TRIAGE.md")).toContain(
     "- Problem: value() of m1 returns a constant 0.\n- Evidence: `src/m1.js:1` the constant",
   );
