@@ -1,3 +1,4 @@
+import { allOf } from "../config/all-of.ts";
 import { readCommit } from "../git/commits.ts";
 import { editTree, entriesFor, writeCommit } from "../git/store.ts";
 import type { Objection } from "./policy.ts";
@@ -18,11 +19,16 @@ export async function checkOldTests({ store, rules, checker }: Judging, claim: C
   // Any test may depend on a fixture, so then the whole gate runs.
   const files = paths.every((path) => rules.roleOf(path) === "test") ? paths : [];
   const commit = await writeCommit(store, { ...claim.commit, tree });
-  if ((await checker.test({ ...claim, commit, purpose: "old-tests" }, files)).result === "passed") return [];
-
   const parent = await readCommit(store.git, claim.commit.parent);
-  const before = parent && (await checker.test({ ...claim, commit: parent, purpose: "old-tests-before" }, files));
-  if (before?.result === "failed") return [];
+  const breaks = async (some: string[]): Promise<boolean> => {
+    if ((await checker.test({ ...claim, commit, purpose: "old-tests" }, some)).result === "passed") return false;
+    const before = parent && (await checker.test({ ...claim, commit: parent, purpose: "old-tests-before" }, some));
+    if (before?.result !== "failed") return true;
+    // One file that was failing already must not excuse the others.
+    return some.length > 1 && (await allOf(...some.map((file) => breaks([file])))).includes(true);
+  };
+  if (!(await breaks(files))) return [];
+
   const names = paths.slice(0, 5).map((path) => JSON.stringify(path));
   const text = `The old form of ${names.join(", ")} no longer passes with this change. Keep existing tests passing as they were.`;
   return [{ kind: "old-tests", effect: "hold", text }];
