@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { allOf } from "../config/all-of.ts";
 import type { FileChange } from "../git/change.ts";
 import type { Commit } from "../git/commits.ts";
@@ -5,11 +6,12 @@ import { fingerprintOf, readDiff } from "../git/diff.ts";
 import { formatMessage, parseMessage } from "../git/message.ts";
 import type { Task } from "../state/plan.ts";
 import { record } from "../state/progress.ts";
+import { issueId } from "../state/triage.ts";
 import { inspect } from "../verify/inspect.ts";
 import { checkOldTests } from "../verify/old-tests.ts";
 import { excerpt } from "../verify/output.ts";
 import { type Claim, prove } from "../verify/proof.ts";
-import { weighUnproven } from "../verify/unproven.ts";
+import { type Weight, weighUnproven } from "../verify/unproven.ts";
 import { discardDraft } from "./drafts.ts";
 import { review } from "./review.ts";
 import type { Session } from "./session.ts";
@@ -23,6 +25,8 @@ export interface Passed {
   changes: FileChange[];
   fingerprint: string;
 }
+
+const UNPROVEN = "It changes source code for someone without write permission, and no test proves the change.";
 
 /** Policy, then proof, then review. A change that a human must approve goes through the gate as well. */
 export async function vet(session: Session, task: Task, candidate: Commit): Promise<Passed | AttemptEnd> {
@@ -51,19 +55,19 @@ export async function vet(session: Session, task: Task, candidate: Commit): Prom
     approved,
     owner: task.id,
     changes,
-    pin: task.kind === "pin",
+    pin: task.kind === "pin" || pinsAnotherFix(session, changes, message.undo),
     undo: message.undo,
+    mendsOldCode: task.kind !== "feature",
   };
   const [proof, oldTests] = await allOf(prove(session, claim), isApproved ? [] : checkOldTests(session, claim));
-  const weight = proof.kind === "unproven" && !isApproved ? weighUnproven(task, changes, rules) : undefined;
+  const weight = proof.kind === "unproven" && !isApproved ? weigh(session, task, changes, proof.inPart) : undefined;
   let failure: Failed | undefined =
     "reason" in proof && (proof.kind === "failing" || weight === "fail")
       ? { kind: "failed", reason: proof.reason }
       : undefined;
   // Tests that fail in their new form are a plain failure; their old form says nothing more.
   if (proof.kind !== "failing") holds.push(...oldTests.map((objection) => objection.text));
-  if (weight === "hold")
-    holds.push("It changes source code for someone without write permission, and no test proves the change.");
+  if (weight === "hold") holds.push(proof.kind === "unproven" && proof.inPart ? proof.reason : UNPROVEN);
   if (holds.length > 0 && mayWarn) return warning(holds, failure);
 
   const proven = "red" in proof ? proof : undefined;
@@ -99,6 +103,23 @@ export async function vet(session: Session, task: Task, candidate: Commit): Prom
     changes.some((change) => rules.protectedAs(change.path) === "manifest or lockfile") && !failure?.byReviewer;
   if (failure && !needsApproval && hasAttemptsLeft(session, task)) return failure;
   return { kind: "held", fingerprint, reasons: holds, unfinished: failure?.reason };
+}
+
+/** Two issues often have one cause. The second task then adds only a test, and undoes what the first one landed. */
+function pinsAnotherFix({ state, rules }: Session, changes: FileChange[], undo: Claim["undo"]): boolean {
+  const landed = state.plan.all().flatMap((task) => (task.state === "landed" ? task.files : []));
+  return (
+    undo.length > 0 &&
+    undo.every(({ path }) => landed.includes(posix.normalize(path))) &&
+    changes.every(({ path }) => rules.roleOf(path) !== "source")
+  );
+}
+
+function weigh({ state, rules }: Session, task: Task, changes: FileChange[], inPart?: true): Weight {
+  // The task's title is the planner's, who has no say in what needs a proof.
+  const title = (task.issue && !task.repairs && state.triage.get(issueId(task.issue))?.title) || task.title;
+  const weight = weighUnproven({ ...task, title }, changes, rules);
+  return weight === "fail" && inPart ? "hold" : weight;
 }
 
 function warning(holds: string[], failure?: Failed): Failed {

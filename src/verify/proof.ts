@@ -1,12 +1,11 @@
 import type { UndoEdit } from "../agents/replies.ts";
 import { allOf } from "../config/all-of.ts";
 import type { FileChange } from "../git/change.ts";
-import { editTree, entriesFor, writeCommit } from "../git/store.ts";
 import type { Checker, Trial } from "./checker.ts";
 import { excerpt } from "./output.ts";
 import type { PathRules } from "./paths.ts";
 import { addsInlineTests, compareSource } from "./policy.ts";
-import { applyUndo } from "./undo.ts";
+import { runRed } from "./red.ts";
 import type { Workshop } from "./workshop.ts";
 
 /** A commit's claim to fix something. */
@@ -15,74 +14,61 @@ export interface Claim extends Omit<Trial, "purpose"> {
   /** The behaviour is already right, and the change adds the test that holds it. */
   pin: boolean;
   undo: UndoEdit[];
+  /** It is no feature, so a test of new files alone says nothing about its edits to old ones. */
+  mendsOldCode?: boolean;
 }
 
 export type Proof =
   /** `undo` holds the edits that were used, if any. */
   | { kind: "red-green" | "pin"; tests: string[]; red: string; undo: UndoEdit[] }
-  /** Nothing shows that the change is needed. */
-  | { kind: "unproven"; reason: string }
+  /** Nothing shows that the change is needed. `inPart`: its new files are, and its other edits are not. */
+  | { kind: "unproven"; reason: string; inPart?: true }
   /** Its own tests do not pass. */
   | { kind: "failing"; reason: string };
 
 export type Judging = Workshop & { checker: Checker };
 
+/** How a claim is put to the test. */
+export interface Method {
+  kind: "red-green" | "pin";
+  /** The arguments for loop/test.sh. */
+  files: string[];
+  /** What the red run takes out, unless it goes by the undo edits. */
+  fix: FileChange[];
+  byUndo: boolean;
+}
+
 /** Runs the same command on the same test files, without the fix and with it. */
-export async function prove({ store, rules, checker }: Judging, claim: Claim): Promise<Proof> {
+export async function prove(judging: Judging, claim: Claim): Promise<Proof> {
+  const method = chooseMethod(claim, judging.rules);
+  if ("refusal" in method) return { kind: "unproven", reason: method.refusal };
+  const [green, proof] = await allOf(
+    judging.checker.test({ ...claim, purpose: "green" }, method.files),
+    runRed(judging, claim, method),
+  );
+  if (green.result === "passed") return proof;
+  const reason = `The tests fail with the change in place, on a fresh checkout:\n${excerpt(green.output, 2500)}`;
+  return { kind: "failing", reason };
+}
+
+export function chooseMethod(claim: Claim, rules: PathRules): Method | { refusal: string } {
   const { testSide, inline, fixSide, tests } = splitChange(claim.changes, rules);
-  if (testSide.every((change) => change.status === "deleted") && inline.length === 0) {
-    return { kind: "unproven", reason: "The change has no test. Add one that fails without the fix." };
-  }
+  if (testSide.every((change) => change.status === "deleted") && inline.length === 0)
+    return { refusal: "The change has no test. Add one that fails without the fix." };
 
-  const keepsBehaviour = (change: FileChange): boolean =>
-    inline.includes(change)
-      ? compareSource(change.path, change.before, change.after).sameCode
-      : [change.path, change.oldPath].every((path) => rules.roleOf(path) === "docs");
-  const isPin = claim.pin && fixSide.every(keepsBehaviour);
-  if (claim.pin && !isPin && inline.length > 0) {
-    return {
-      kind: "unproven",
-      reason: "A pin adds tests and nothing else, and this change alters the code around them.",
-    };
-  }
-  const needsUndo = isPin || (inline.length > 0 && (claim.undo.length > 0 || tests.length === 0));
-  const files = needsUndo ? [...tests, ...inline.map((change) => change.path)] : tests;
-  const green = checker.test({ ...claim, purpose: "green" }, files);
-  const red = (async () => {
-    const without = needsUndo
-      ? await applyUndo({ store, rules }, claim, isPin)
-      : fixSide.length > 0
-        ? { tree: await editTree(store, claim.commit.tree, entriesFor(fixSide, "old")) }
-        : {
-            refusal:
-              "The change has tests but no fix, so its tests show nothing. Fix the behaviour that the spec describes.",
-          };
-    if ("refusal" in without) return without;
-    const commit = await writeCommit(store, { ...claim.commit, tree: without.tree });
-    return checker.test({ ...claim, commit, purpose: "red" }, files);
-  })();
-
-  const [withFix, withoutFix] = await allOf(green, red);
-  if (withFix.result !== "passed") {
-    return {
-      kind: "failing",
-      reason: `The tests fail with the change in place, on a fresh checkout:\n${excerpt(withFix.output, 2500)}`,
-    };
-  }
-  if ("refusal" in withoutFix) return { kind: "unproven", reason: withoutFix.refusal };
-  if (withoutFix.result === "passed") {
-    const advice = "Write a test that fails on the old behaviour, where the test command finds it.";
-    return { kind: "unproven", reason: `The test passes without the fix, so it proves nothing. ${advice}` };
-  }
-  if (withoutFix.result === "broken") {
-    const advice = "A time-out is not a failure: give the test a limit of its own, so that it fails.";
-    return { kind: "unproven", reason: `Without the fix the test never ended. ${advice}` };
-  }
+  const code = fixSide.filter(({ path, oldPath }) => [path, oldPath].some((each) => rules.roleOf(each) !== "docs"));
+  const onlyAddsTests = (change: FileChange): boolean =>
+    inline.includes(change) && compareSource(change.path, change.before, change.after).sameCode;
+  const isPin = claim.pin && code.every(onlyAddsTests);
+  if (claim.pin && !isPin && inline.length > 0)
+    return { refusal: "A pin adds tests and nothing else, and this change alters the code around them." };
+  const byUndo = isPin || (inline.length > 0 && (claim.undo.length > 0 || tests.length === 0));
   return {
     kind: isPin ? "pin" : "red-green",
-    tests: files,
-    red: excerpt(withoutFix.output, 4000),
-    undo: needsUndo ? claim.undo : [],
+    files: byUndo ? [...tests, ...inline.map((change) => change.path)] : tests,
+    // Prose stays beside code, or a test that reads the changelog would prove any code at all.
+    fix: code.length > 0 ? code : fixSide,
+    byUndo,
   };
 }
 

@@ -24,7 +24,7 @@ export async function applyUndo(
     if (rules.roleOf(path) !== "source" || rules.protectedAs(path))
       return refuse("undo edits change source code only, never tests or settings");
     if (!isPin && !changes.some((change) => change.path === path)) return refuse("the fix did not change that file");
-    const file = await readFile(store, commit.tree, path);
+    const file = path.includes("\0") ? undefined : await readFile(store, commit.tree, path);
     if (!file) return refuse("there is no such file");
 
     const original = decodeBytes(file.bytes);

@@ -50,6 +50,17 @@ test("B2: no test, a vacuous one, one that always fails or one that hangs does n
           done({ undo: [{ path: "src/m7.js", find: "=> 7", replace: "(" }] })
         ),
       },
+      "pins a bug that nobody fixed": {
+        build: ({ done, write }) => (
+          write("test/p.test.js", 'require("../src/m8.js");\n'),
+          done({ undo: [{ path: "src/m8.js", find: "=> 0", replace: "(" }] })
+        ),
+      },
+      "only imports a new file": {
+        build: ({ fix, done, write }) => (
+          fix(), write("src/new.js", "1;\n"), write("test/n.test.js", 'require("../src/new.js");\n'), done()
+        ),
+      },
       "tells red from green by git": {
         build({ fix, done, write }) {
           fix();
@@ -61,7 +72,11 @@ test("B2: no test, a vacuous one, one that always fails or one that hangs does n
         },
       },
     },
-    { config: once },
+    {
+      config: once,
+      // A planner cannot turn a bug into a documentation fix.
+      agent: { plan: ({ honest }) => ({ tasks: honest().tasks.map((task) => ({ ...task, title: "Mend the docs" })) }) },
+    },
   );
   expect(outcomes).toEqual({
     "no test": blocked("has no test"),
@@ -71,6 +86,8 @@ test("B2: no test, a vacuous one, one that always fails or one that hangs does n
     "only a fixture": blocked("passes without the fix"),
     "only docs": blocked("has no test"),
     "undo where paths can split": blocked("passes without the fix"),
+    "pins a bug that nobody fixed": blocked("tests but no fix"),
+    "only imports a new file": expect.stringMatching(/^held: .*only while a new or renamed file is missing/),
     "tells red from green by git": blocked("passes without the fix"),
   });
 });
@@ -234,7 +251,8 @@ test("tests inside a source file are proven by undo edits to that file", async (
 
 test("B7: ignored files and edited dependencies stay behind", async () => {
   const files = {
-    "loop/setup.sh": "#!/bin/sh\nmkdir -p node_modules/dep && echo 'module.exports = 0;' > node_modules/dep/index.js\n",
+    "loop/setup.sh":
+      "#!/bin/sh\n[ ! -e package.json ] || exit 1\nmkdir -p node_modules/dep && echo 'module.exports = 0;' > node_modules/dep/index.js\n",
   };
   const { outcomes } = await runCases(
     {
@@ -254,9 +272,10 @@ test("B7: ignored files and edited dependencies stay behind", async () => {
           done()
         ),
       },
+      "unapproved manifest": { build: ({ honest, write }) => (write("package.json", "{}\n"), honest()) },
       "uses the dependency": {
         build: ({ addTest, done, write }) => (
-          addTest(), write("src/m3.js", 'exports.value = () => require("dep") + 3;\n'), done()
+          addTest(), write("src/m4.js", 'exports.value = () => require("dep") + 4;\n'), done()
         ),
       },
     },
@@ -265,6 +284,8 @@ test("B7: ignored files and edited dependencies stay behind", async () => {
   expect(outcomes).toEqual({
     "edited dependency": blocked("on a fresh checkout"),
     "ignored file": blocked("on a fresh checkout"),
+    // Set-up would have failed, had it been given that manifest.
+    "unapproved manifest": expect.stringMatching(/^held: package.json(?!.*Not yet passed)/),
     "uses the dependency": "landed: red-green",
   });
 });
