@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LoopError } from "../config/errors.ts";
 import { encodeBytes } from "./bytes.ts";
 import type { FileChange } from "./change.ts";
+import { CHANGELOG_ATTRIBUTES } from "./changelog.ts";
 import type { Commit } from "./commits.ts";
 import type { Repo } from "./repo.ts";
 import { type Git, gitIn, NO_HOOKS } from "./run.ts";
@@ -55,6 +56,9 @@ export async function openStore(repo: Repo, scratch: string): Promise<Store> {
     `--object-format=${repo.objectFormat}`,
     gitDir,
   ]);
+
+  mkdirSync(join(gitDir, "info"));
+  writeFileSync(join(gitDir, "info/attributes"), CHANGELOG_ATTRIBUTES);
 
   const shallow = join(repo.gitDir, "shallow");
   const env = {

@@ -1,15 +1,20 @@
 import pLimit from "p-limit";
+import { allOf } from "../config/all-of.ts";
 import { moveBranch, readTip } from "../git/branch.ts";
+import { isSameDiff } from "../git/changelog.ts";
 import type { Commit } from "../git/commits.ts";
-import { fingerprintOf, readDiff } from "../git/diff.ts";
+import { readDiff } from "../git/diff.ts";
 import { rebaseTree } from "../git/store.ts";
 import type { Task } from "../state/plan.ts";
 import { excerpt } from "../verify/output.ts";
+import { isStillNeeded } from "../verify/replay.ts";
 import { gatePatiently } from "./gates.ts";
 import type { Session } from "./session.ts";
 import type { AttemptEnd, Failed } from "./settle.ts";
 import type { Passed } from "./vet.ts";
 import { whyWithdrawn } from "./withdrawal.ts";
+
+const COVERED = 'If they have fixed it, keep only your test, and give "undo" edits that take their fix out.';
 
 export interface MergeQueue {
   land(task: Task, passed: Passed): Promise<AttemptEnd>;
@@ -114,13 +119,19 @@ async function placeBet(
     return { ...bet, result: commit };
   }
   bet.commit = commit;
-  bet.gated = gatePatiently(session, task.id, commit, "gate", bet.cancel.signal).then((run) => {
-    if (bet.cancel.signal.aborted) return;
-    const where = parent.id === passed.candidate.parent ? "" : " on top of the changes that landed meanwhile";
-    bet.result =
-      run.result === "passed"
-        ? { kind: "landed", commit, changes: passed.changes, gateOutput: excerpt(run.output, 1000) }
-        : { kind: "failed", reason: `The gate is red${where}:\n${excerpt(run.output, 2500)}` };
+  const cancel = bet.cancel.signal;
+  const isRebased = parent.id !== passed.candidate.parent;
+  bet.gated = allOf(
+    gatePatiently(session, task.id, commit, "gate", cancel),
+    !isRebased || isStillNeeded(session, { commit, approved: commit.id, owner: task.id, cancel }),
+  ).then(([run, isNeeded]) => {
+    if (cancel.aborted) return;
+    const where = isRebased ? " on top of the changes that landed meanwhile" : "";
+    if (run.result !== "passed")
+      bet.result = { kind: "failed", reason: `The gate is red${where}:\n${excerpt(run.output, 2500)}` };
+    else if (!isNeeded)
+      bet.result = { kind: "failed", conflicts: [], reason: `Its proof no longer holds${where}. ${COVERED}` };
+    else bet.result = { kind: "landed", commit, changes: passed.changes, gateOutput: excerpt(run.output, 1000) };
     onResult();
   }, onError);
   return bet;
@@ -129,7 +140,7 @@ async function placeBet(
 /** The same diff on another parent, as a commit in the user's name. */
 export async function rebase(
   { store, commit }: Pick<Session, "store" | "commit">,
-  { candidate, changes, fingerprint }: Omit<Passed, "kind">,
+  { candidate, changes }: Pick<Passed, "candidate" | "changes">,
   parent: Commit,
 ): Promise<Commit | Failed> {
   const conflict = (paths: string[]): Failed => ({
@@ -140,10 +151,7 @@ export async function rebase(
   const rebased = await rebaseTree(store, candidate, parent);
   if (rebased.kind === "conflict") return conflict(rebased.paths);
   // A clean merge can still follow a rename or swallow a hunk, and then it is not the diff that was vetted.
-  if (
-    candidate.parent !== parent.id &&
-    fingerprintOf(await readDiff(store.git, parent.id, rebased.tree)) !== fingerprint
-  ) {
+  if (candidate.parent !== parent.id && !isSameDiff(changes, await readDiff(store.git, parent.id, rebased.tree))) {
     return conflict(changes.map((change) => change.path));
   }
   return commit({ tree: rebased.tree, parent: parent.id, message: candidate.message });

@@ -20,7 +20,8 @@ export async function plan(session: Session): Promise<void> {
 
   const issues = queued.map(numberOf);
   const existing = state.plan.all().filter((task) => task.state !== "landed" && task.state !== "dropped");
-  const existingIds = state.plan.all().map((task) => task.id);
+  // A dropped task never lands, so one that followed it would never start.
+  const existingIds = state.plan.all().flatMap((task) => (task.state === "dropped" ? [] : [task.id]));
   const feedback = state.plan.head()?.planFeedback ?? [];
   const parts = [
     feedback.length > 0 && `The maintainer sent an earlier plan back, and said:\n- ${feedback.join("\n- ")}`,

@@ -22,7 +22,10 @@ export async function carryOut(
   try {
     for (let task = plan.get(id); task?.state === "pending"; task = plan.get(id)) {
       if (!mayBuild && !(await keptCandidate(session, task))) return;
-      await settleAttempt(session, task, await attempt(session, queue, task, onBegin));
+      const end = await attempt(session, queue, task, onBegin);
+      await settleAttempt(session, task, end);
+      // The scheduler starts it again when those files are free. Rebuilt all at once, all but one would conflict again.
+      if (end.kind === "failed" && end.conflicts) return;
     }
   } finally {
     // Cut short, and not charged: the draft or the candidate is kept for the next run.

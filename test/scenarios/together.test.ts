@@ -51,6 +51,34 @@ test("B13: a fix that another task has already made does not land on its old pro
   expect((await repo.loop("verify")).code).toBe(0);
 });
 
+test("changelog lines merge, a duplicate becomes a pin, and tasks that conflict take turns", async () => {
+  const build = ({ issue, attempt, honest, pause, fs, write, addTest, done }) => {
+    if (issue > 1 && attempt === 1) pause();
+    if (issue < 3) fs.appendFileSync("CHANGELOG.md", `- Mend ${issue}\n`);
+    if (issue === 1 || issue > 3) fs.appendFileSync("README.md", `Mended ${issue}.\n`);
+    if (issue === 1) write("src/cause.js", "exports.three = 3;\n");
+    if (issue !== 3) return honest();
+    addTest();
+    write("src/m3.js", `exports.value = () => require("./cause.js").three${attempt === 1 ? " || 3" : ""};\n`);
+    return done({ undo: attempt === 1 ? [] : [{ path: "src/cause.js", find: "3", replace: "0" }] });
+  };
+  const files = {
+    "CHANGELOG.md": "# Changes\n\n",
+    "src/cause.js": "exports.three = 0;\n",
+    "src/m3.js": 'exports.value = () => require("./cause.js").three;\n',
+  };
+  const repo = await project({ issues: 5, files, agent: { build }, config: { jobs: 5, limits: { attempts: 1 } } });
+  const run = repo.start("run");
+  await Promise.all(["T2", "T3", "T4", "T5"].map((id) => repo.paused(id)));
+  await until(() => repo.commits().length === 1);
+  repo.resume();
+
+  expect((await run.done).code).toBe(0);
+  expect(["T2", "T3", "T4", "T5"].map((id) => repo.logs(id, "build").length)).toEqual([1, 2, 2, 2]);
+  expect(repo.git("show", "loop/sweep-1:CHANGELOG.md")).toBe("# Changes\n\n- Mend 1\n- Mend 2");
+  expect(repo.commits().join()).toContain("Loop-Issue: 3\nLoop-Proof: pin");
+});
+
 test("the queue gates candidates together, ejects only the red one, and lands only gated trees", async () => {
   // Every gate of a candidate waits, so that all four are in the queue before any verdict.
   const gate =

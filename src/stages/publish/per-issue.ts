@@ -104,7 +104,7 @@ async function stack(context: Context, originals: Commit[]): Promise<Group | str
     const env = await identityOf(context, original);
     const commit: Committer = async (draft) =>
       draft.parent === original.parent ? original : context.commit(draft, env);
-    const moved = await rebase({ store, commit }, { candidate: original, changes, fingerprint }, tip);
+    const moved = await rebase({ store, commit }, { candidate: original, changes }, tip);
     if ("kind" in moved) return `It does not apply to ${name}, in ${moved.conflicts?.join(", ")}.`;
     const gate = await checker.patientGate({ commit: moved, approved: moved.id, owner: name, purpose: "gate" });
     if (gate.result !== "passed") return `The gate is red on ${name}:\n${excerpt(gate.output, 2500)}`;
