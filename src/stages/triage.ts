@@ -40,8 +40,7 @@ export async function triageIssue(session: Session, number: number, wanted = fal
     if (!issue?.open) return undefined;
     const last = session.state.triage.get(id);
     // Clearing vouches for the text that the person could see, and not for what was added since.
-    const cleared =
-      Boolean(last?.cleared) && last?.revision === issue.revision && last.commentCount >= othersComments(issue).length;
+    const cleared = last?.cleared === true && !hasChanged(issue, last);
     const tip = await readTip(session.repo, session.milestone.branch);
     return { ...seen(issue), ...(await examine(session, issue, tip, { cleared, wanted: wanted || cleared })) };
   });
@@ -57,9 +56,7 @@ async function assessReply(session: Session, number: number): Promise<void> {
   session.halted.throwIfAborted();
   const [issue, last] = [await tracker.read(number), state.triage.get(id)];
   if (!issue || !last) return;
-  const fresh = issue.commentCount - last.commentCount;
-  const hasReply = fresh > 0 && issue.comments.slice(-fresh).some((comment) => !comment.own);
-  if (!hasReply && issue.revision === last.revision) return state.triage.update(id, seen(issue));
+  if (!hasChanged(issue, last)) return state.triage.update(id, seen(issue));
 
   const tip = await readTip(session.repo, session.milestone.branch);
   const outcome = await examine(session, issue, tip, { cleared: false, wanted: false });
@@ -79,8 +76,12 @@ function seen({ revision, commentCount }: IssueHead): Partial<Outcome> {
   return { revision, commentCount };
 }
 
-function othersComments(issue: Issue): Issue["comments"] {
-  return issue.comments.filter((comment) => !comment.own);
+/** Whether it was edited since triage saw it, or has a new comment that is not the loop's own. */
+function hasChanged(issue: Issue, last: Outcome): boolean {
+  const fresh = issue.commentCount - last.commentCount;
+  return (
+    issue.revision !== last.revision || (fresh > 0 && issue.comments.slice(-fresh).some((comment) => !comment.own))
+  );
 }
 
 function recordSelection({ state, config, emit }: Session, { closed, beyondCap }: Selection): void {
