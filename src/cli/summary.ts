@@ -97,11 +97,16 @@ function nextCommands({
   if (running) return [["maintainer-loop logs --follow", "watch the run"]];
   const waits = [
     ...tasks.filter((task) => task.state === "held" || task.state === "blocked"),
-    ...issues.filter((issue) => issue.route === "moderator" || issue.assessment || issue.comment === "draft"),
+    ...issues.filter(
+      (issue) => !issue.cleared && (issue.route === "moderator" || issue.assessment || issue.comment === "draft"),
+    ),
   ];
   const isStuck = tasks.some((task) => task.state === "held" || task.state === "blocked") || closeOut === "failed";
   const hasWork =
-    tasks.some((task) => task.state === "pending") || unplanned(issues, tasks).length > 0 || closeOut === "due";
+    tasks.some((task) => task.state === "pending") ||
+    unplanned(issues, tasks).length > 0 ||
+    issues.some((issue) => issue.cleared) ||
+    closeOut === "due";
   const steps: [boolean, string, string][] = [
     [milestone.approval === "waiting", "maintainer-loop approve plan", "after reading .loop/PLAN.md"],
     [waits.length > 0 || closeOut === "failed", "maintainer-loop inbox", "see what waits for you"],
