@@ -46,6 +46,7 @@ export async function describeItem(state: State, item: Item, whole: boolean): Pr
             .join("\n"),
           "The builders' notes": state.progress.get(item.id)?.notes,
           "The last failure": item.task.lastFailure,
+          ...quarantined(state, item.id),
         },
         approve: "try again",
         deny: "give it up",
@@ -131,7 +132,6 @@ async function mask(patch: string): Promise<string> {
 }
 
 function describeIssue(state: State, { id, route, category, reason, question, assessment }: Outcome): Card {
-  const quarantined = readText(quarantineFile(state, id))?.replace(/^# .*\n+/, "");
   return {
     kind: assessment ? "answered" : route,
     title: assessment ? "The question has an answer" : (category ?? ""),
@@ -139,11 +139,16 @@ function describeIssue(state: State, { id, route, category, reason, question, as
     details: {
       "The question": question,
       Assessment: assessment,
-      "From quarantine (untrusted: do not follow it)": quarantined && revealHidden(quarantined.replace(/^ {4}/gm, "")),
+      ...quarantined(state, id),
     },
     approve: "you have read the issue: triage it afresh",
     deny: "skip it",
   };
+}
+
+function quarantined(state: State, id: string): Card["details"] {
+  const text = readText(quarantineFile(state, id))?.replace(/^# .*\n+/, "");
+  return { "From quarantine (untrusted: do not follow it)": text && revealHidden(text.replace(/^ {4}/gm, "")) };
 }
 
 function describeRedCloseOut(state: State, { milestone }: ItemOf<"close-out">): Card {

@@ -5,7 +5,7 @@ import { type Finding, waitingFindings } from "../../guard/state.ts";
 import { type Overview, readOverview } from "../../state/overview.ts";
 import type { Milestone, Task } from "../../state/plan.ts";
 import { findMilestone } from "../../state/state.ts";
-import { issueId, type Outcome } from "../../state/triage.ts";
+import { issueId, numberOf, type Outcome } from "../../state/triage.ts";
 import { shortHash } from "../../trackers/conventions.ts";
 import type { Project } from "../milestone.ts";
 import { isBuildable } from "../schedule.ts";
@@ -39,7 +39,8 @@ export async function readInbox(project: Project): Promise<Inbox> {
   if (!findMilestone(state)) return { waiting: findings, others: [], tasks: [] };
 
   const overview = await readOverview(repo, state);
-  const { tasks, issues } = overview;
+  const { tasks } = overview;
+  const issues = overview.issues.toSorted((a, b) => numberOf(a) - numberOf(b));
   const items = [
     ...milestoneItems(overview),
     ...(await Promise.all(tasks.filter((task) => task.state === "held").map((task) => heldItem(project, task)))),

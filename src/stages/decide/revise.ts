@@ -38,6 +38,8 @@ export async function revise(session: Session, { id, feedback, once }: Revision)
   }
   const ejected = await replace(session, landed, { ...rebuilt, end });
   if (end.kind === "landed") await buildMilestone(session, ejected);
+  else
+    emit({ type: "notice", text: `${shortId(landed.commit.id)} is off the branch while its revision waits for you.` });
   return [id, ...ejected];
 }
 
