@@ -30,7 +30,9 @@ export async function selectIssues(project: Project & { tracker: Tracker }, mile
   // A reporter who keeps editing must not be able to keep an agent busy.
   const maxCalls = 3 * config.limits.attempts;
   const mayCall = (head: IssueHead): boolean =>
-    outcomeOf(head)?.cleared || (state.progress.get(issueId(head.number))?.calls.length ?? 0) < maxCalls;
+    !outcomeOf(head) ||
+    outcomeOf(head)?.cleared ||
+    (state.progress.get(issueId(head.number))?.calls.length ?? 0) < maxCalls;
   const started = new Set(
     state.plan
       .all()
