@@ -2,6 +2,7 @@ import {
   chmodSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -11,7 +12,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { LoopError, messageOf } from "./errors.ts";
+import { errorCode, LoopError, messageOf } from "./errors.ts";
 
 /** Reads a file that a person may have saved, with LF line ends. A missing file gives undefined. */
 export function readText(path: string, maxBytes = 32_000_000): string | undefined {
@@ -46,5 +47,17 @@ export function writeText(path: string, text: string): void {
   } catch (error) {
     rmSync(draft, { force: true });
     throw Object.assign(error as Error, { message: `Could not write ${path}: ${messageOf(error)}` });
+  }
+}
+
+/** Deletes what `writeText` left in a folder when its process was killed. */
+export function removeHalfWrites(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const writer = name.match(/^\..+\.(\d+)\.tmp$/)?.[1];
+    try {
+      if (writer) process.kill(Number(writer), 0);
+    } catch (error) {
+      if (errorCode(error) === "ESRCH") rmSync(join(folder, name), { force: true });
+    }
   }
 }

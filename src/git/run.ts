@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { diskFull, requireRoom } from "../config/disk.ts";
 import { errorCode, LoopError } from "../config/errors.ts";
 
 export interface GitOptions {
@@ -73,8 +74,11 @@ export function gitIn(cwd: string, env: Record<string, string | undefined> = {},
 
   const bytes: Git["bytes"] = async (args, options) => {
     const { code, stdout, stderr } = await attempt(args, options);
-    if (code !== 0) throw new LoopError(`git ${args[0]} failed with exit code ${code}: ${stderr}`);
-    return stdout;
+    if (code === 0) return stdout;
+    // Git does not always say why it could not write a file.
+    requireRoom(cwd);
+    const error = new LoopError(`git ${args[0]} failed with exit code ${code}: ${stderr}`);
+    throw /No space left on device|quota exceeded/.test(stderr) ? diskFull(error.message) : error;
   };
 
   return {

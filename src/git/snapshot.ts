@@ -1,6 +1,6 @@
 import { lstatSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../config/errors.ts";
+import { errorCode, messageOf } from "../config/errors.ts";
 import { decodeBytes, encodeBytes } from "./bytes.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Store } from "./store.ts";
@@ -45,7 +45,7 @@ export async function takeSnapshot(store: Store, checkout: Checkout, lent: strin
     const nestedRepos = others.filter((path) => path.endsWith("/"));
     return { kind: "tree", tree: await git.text(["write-tree"]), nestedRepos };
   } catch (error) {
-    if (/no space left|quota exceeded/i.test(messageOf(error))) throw error;
+    if (["ENOSPC", "EDQUOT"].includes(errorCode(error) ?? "")) throw error;
     return { kind: "unusable", reason: `The workspace holds something that git cannot store. ${messageOf(error)}` };
   }
 }

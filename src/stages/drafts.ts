@@ -93,11 +93,15 @@ export async function adoptDrafts(session: Session): Promise<void> {
       const origin: Origin = JSON.parse(readFileSync(join(folder, UNSAVED), "utf8"));
       const task = state.plan.get(origin.task);
       if (task?.state !== "pending" || task.candidate || !(await readCommit(repo.git, origin.parent))) continue;
-      const saved = await closeDesk(session, { checkout: checkoutAt(folder), origin });
+      const checkout = checkoutAt(folder);
+      // A power cut leaves git's lock, which would make the draft unreadable.
+      rmSync(`${checkout.index}.lock`, { force: true });
+      const saved = await closeDesk(session, { checkout, origin });
       if (saved.kind === "saved" && saved.commit.tree !== origin.start) {
         record(state.progress, task.id, "Adopted the draft of an interrupted attempt, as unverified.");
       }
     }
-    await removeTree(scratch);
+    // The killed run's last git may still be writing there. The next run tries again.
+    await removeTree(scratch).catch(() => {});
   }
 }

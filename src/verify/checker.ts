@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { requireRoom } from "../config/disk.ts";
 import { formatDuration } from "../config/duration.ts";
 import { type CheckoutPool, createCheckoutPool } from "../git/checkout-pool.ts";
 import type { Commit } from "../git/commits.ts";
@@ -114,6 +115,8 @@ async function runScript(
     onOutput: capture.write,
   });
   signal.throwIfAborted();
+  // A run that a full disk made red would otherwise count as a proof, or against the change.
+  requireRoom(places.scratch);
   const text = capture.text();
   const late =
     end.kind === "timed-out" ? `\n${argv[0]} timed out after ${formatDuration(config.limits.gate)} (limits.gate).` : "";

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { requireRoom } from "../config/disk.ts";
 import { formatDuration } from "../config/duration.ts";
 import { LoopError } from "../config/errors.ts";
 import { removeTree } from "../config/remove-tree.ts";
@@ -47,13 +48,13 @@ export function createLender(workshop: Workshop, base: Commit, onSetup: (running
       JSON.stringify([tree, [...scripts].filter(([path]) => script.includes(basename(path))), script]),
     );
     const folder = join(dirname(store.scratch), "loans", key.digest("hex").slice(0, 12));
-    return once(loans, folder, () => findOrSetUp(workshop, folder, { ...base, tree }, onSetup));
+    return once(loans, folder, () => findOrSetUp(workshop, { folder, inUse: loans }, { ...base, tree }, onSetup));
   };
 }
 
 async function findOrSetUp(
   workshop: Workshop,
-  folder: string,
+  { folder, inUse }: { folder: string; inUse: Map<string, unknown> },
   version: Commit,
   onSetup: (running: boolean) => void,
 ): Promise<Loan> {
@@ -65,7 +66,7 @@ async function findOrSetUp(
   try {
     if (!existsSync(listing)) {
       onSetup(true);
-      await removeTree(folder, ...staleLoans(dirname(folder)));
+      await removeTree(folder, ...staleLoans(dirname(folder)).filter((stale) => !inUse.has(stale)));
       writeText(listing, JSON.stringify(await setUp(workshop, folder, version).finally(() => onSetup(false))));
     }
     utimesSync(folder, new Date(), new Date());
@@ -94,6 +95,7 @@ async function setUp(
     onOutput: output.write,
   });
   signal.throwIfAborted();
+  requireRoom(dir);
   if (end.kind !== "exited" || end.code !== 0) {
     const how =
       end.kind === "exited" ? `failed with exit code ${end.code}` : `took over ${formatDuration(config.limits.gate)}`;
