@@ -3,10 +3,11 @@ import type { AgentCall, AgentEnd } from "../agents/call.ts";
 import type { Reply } from "../agents/replies.ts";
 import { callAgent } from "../agents/run.ts";
 import type { AgentRole } from "../config/authority.ts";
+import { requireRoom } from "../config/disk.ts";
 import { formatDuration } from "../config/duration.ts";
 import { EXIT, LoopError } from "../config/errors.ts";
 import { agentFor, fallbackAgent } from "../config/load.ts";
-import type { AgentChoice } from "../config/schema.ts";
+import type { AgentChoice, Config } from "../config/schema.ts";
 import { oneLine } from "../firewall/text.ts";
 import { openLog } from "../state/logs.ts";
 import { now, recordCall, spendOf } from "../state/progress.ts";
@@ -36,45 +37,46 @@ const BLIND_WAIT_MS = 15 * 60_000;
 
 export function createAsk(context: Context): Ask {
   const { config, halted, redact, emit } = context;
-  const budget = createBudget(config, context.state.progress);
+  const budget = createBudget(config, context.state.progress, halted);
   const limitedUntil = new Map<string, number>();
   const resetOf = (agent: AgentChoice): number => limitedUntil.get(JSON.stringify(agent)) ?? 0;
+  const available = (agents: AgentChoice[]): AgentChoice | undefined =>
+    agents.find((agent) => resetOf(agent) <= Date.now());
 
   return async (question) => {
     const agents = [agentFor(config, question.role), fallbackAgent(config) ?? []].flat();
-    let transients = 0;
+    let [transients, limits, greedy] = [0, 0, false];
     let limitedSince: number | undefined;
     for (;;) {
       halted.throwIfAborted();
-      const agent = agents.find((each) => resetOf(each) <= Date.now());
+      const agent = available(agents);
       if (!agent) {
         limitedSince ??= Date.now();
         await waitForReset(context, Math.min(...agents.map(resetOf)), limitedSince);
         continue;
       }
 
-      const end = await budget.spend((budgetUsd) => callOnce(context, question, agent, budgetUsd));
+      const end: AgentEnd<Reply<typeof question.role>> = await budget.spend(question.role, greedy, (budgetUsd) =>
+        callOnce(context, question, agent, budgetUsd),
+      );
       if (end.kind === "replied") return end;
       if (end.kind === "failed") return { kind: "failed", reason: redact(end.reason) };
       if (end.kind === "fatal") throw new LoopError(redact(end.reason));
-      if (end.kind === "usage-limit") {
-        const reset = end.resetsAt?.getTime() ?? Date.now() + Math.min(BLIND_WAIT_MS, config.limits.wait / 2);
-        // A reset that is already past must not make this a busy loop.
-        limitedUntil.set(JSON.stringify(agent), reset > Date.now() ? reset : Date.now() + config.limits.backoff);
-        const next = agents.find((each) => resetOf(each) <= Date.now());
-        if (next)
-          emit({
-            type: "notice",
-            text: `${agent.kind} is at its usage limit, so ${next.kind} takes over until it resets.`,
-          });
-      }
+      if (end.kind === "over-budget") greedy = true;
       if (end.kind === "transient") await backOff(context, ++transients, oneLine(redact(end.reason), 200));
+      if (end.kind === "usage-limit") {
+        const reset = nextTry(config, end.resetsAt, limits++);
+        limitedUntil.set(JSON.stringify(agent), Math.max(reset, resetOf(agent)));
+        const next = available(agents);
+        const text = `${agent.kind} is at its usage limit, so ${next?.kind} takes over until it resets.`;
+        if (next) emit({ type: "notice", text });
+      }
     }
   };
 }
 
 async function callOnce<Role extends AgentRole>(
-  { sandbox, repo, config, state, signal, redact, emit }: Context,
+  { sandbox, repo, store, config, state, signal, redact, emit }: Context,
   { id, ...question }: Question<Role>,
   agent: AgentChoice,
   budgetUsd: number,
@@ -110,10 +112,19 @@ async function callOnce<Role extends AgentRole>(
     };
     recordCall(state.progress, id, call);
     emit({ type: "call", id, call, spend: spendOf(state.progress.all()) });
+    // Whatever an agent made of a full disk is not held against it.
+    requireRoom(store.scratch);
     return end;
   } finally {
     log.close();
   }
+}
+
+/** A reset that is already past gets a growing pause, so that it cannot make a busy loop. */
+function nextTry({ limits }: Config, resetsAt: Date | undefined, earlierLimits: number): number {
+  if (resetsAt && resetsAt.getTime() > Date.now()) return resetsAt.getTime();
+  const blind = Math.min(BLIND_WAIT_MS, limits.wait / 2);
+  return Date.now() + (resetsAt ? Math.min(BLIND_WAIT_MS, limits.backoff * 2 ** earlierLimits) : blind);
 }
 
 async function waitForReset(context: Context, reset: number, since: number): Promise<void> {
