@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
+import { archiveDir } from "../state/archive.ts";
 import { findMilestone, type State, stateIn } from "../state/state.ts";
-import { archiveDir } from "./milestone.ts";
 
 /** The state of every earlier milestone. A kill can leave a copy of the open one there, which is left out. */
 export function archivedStates(state: State): State[] {

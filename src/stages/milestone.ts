@@ -1,14 +1,16 @@
-import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
 import { LoopError } from "../config/errors.ts";
 import { plural } from "../config/plural.ts";
 import type { Config } from "../config/schema.ts";
 import { type DefaultBranch, findCommit, findDefaultBranch, type Repo } from "../git/repo.ts";
+import { archiveDir, beginArchive } from "../state/archive.ts";
 import { type Overview, readOverview } from "../state/overview.ts";
 import { branchOf, type Milestone, type Task, taskRef } from "../state/plan.ts";
 import { findMilestone, requireMilestone, type State, withRunLock } from "../state/state.ts";
 import { issueId } from "../state/triage.ts";
-import { syncState } from "./reconcile.ts";
+import { reconcile, syncState } from "./reconcile.ts";
+
+export { archive, archiveDir } from "../state/archive.ts";
 
 export interface Opened {
   name: string;
@@ -45,48 +47,15 @@ export async function openMilestone(
   again: string[] = [],
 ): Promise<Opened> {
   const { repo, config, state } = project;
-  await validateName(project, name);
   const trunk = from ?? (await findDefaultBranch(repo, config.defaultBranch));
-  const last = findMilestone(state) && (await readOverview(repo, state));
-  const isAgain = (task: Task): boolean => again.includes(task.commit ?? "");
-  const carried = last?.tasks.filter((task) => isAgain(task) || isUnfinished(state, task)) ?? [];
-  if (last) {
-    syncState(state, last);
-    archive(state, last.milestone.name);
-    await copyRefs(repo, last.milestone.name, name, carried);
-  }
-
-  // This one write opens the milestone. If a kill comes after it, the next command does the rest.
-  state.plan.change(() => {
-    const ids = carried.map((task) => task.id);
-    const landed = last?.tasks.flatMap((task) => (task.state === "landed" && !isAgain(task) ? [task.id] : [])) ?? [];
-    state.plan.setHead({
-      name,
-      base: trunk.commit,
-      approval: undefined,
-      submitted: [],
-      planFeedback: [],
-      ...NO_CLOSE_OUT,
-    });
-    for (const { id } of state.plan.all()) if (!ids.includes(id)) state.plan.remove(id);
-    for (const task of carried) {
-      const after = task.after.filter((id) => !landed.includes(id));
-      const fresh = task.state === "held" ? {} : { state: "pending" as const, reasons: [], behind: false };
-      const unlanded = isAgain(task) && { candidate: task.commit, commit: undefined };
-      state.plan.put(task.id, { ...fresh, ...unlanded, after, attempts: 0, extraAttempts: 0 });
-    }
-  });
-  await repo.git.text(["update-ref", `refs/heads/${branchOf(name)}`, trunk.commit, ""]);
-  syncState(state, await readOverview(repo, state));
-  const notices = await noticesFor(repo, trunk, last);
-  return {
-    name,
-    branch: branchOf(name),
-    base: trunk.commit,
-    from: trunk.name,
-    carried: carried.map((task) => task.id),
-    notices,
-  };
+  // PROGRESS.md is the last to get the name, so a kill in the middle leaves the name to be used again.
+  const isHalfOpen = findMilestone(state)?.name === name && state.progress.head()?.milestone !== name;
+  if (!isHalfOpen) await validateName(project, name);
+  const last = findMilestone(state) && !isHalfOpen ? await readOverview(repo, state) : undefined;
+  if (!isHalfOpen) await replacePlan(project, { name, base: trunk.commit, last, again });
+  const { branch, base } = await reconcile(repo, state, config, trunk);
+  const carried = state.plan.all().map((task) => task.id);
+  return { name, branch, base, from: trunk.name, carried, notices: await noticesFor(repo, trunk, last) };
 }
 
 /** The open milestone. Where there is none, or its branch has been deleted, opens `work-<number>`. */
@@ -106,13 +75,45 @@ export async function freeMilestoneName(project: Project, prefix: string): Promi
   return `${prefix}-${number}`;
 }
 
-export function archiveDir({ dir }: State, name = ""): string {
-  return join(dir, "archive", name);
-}
-
 export async function isMilestoneName({ git }: Repo, name: string): Promise<boolean> {
   const isPlain = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,79}$/u.test(name);
   return isPlain && (await git.maybe(["check-ref-format", `refs/heads/${branchOf(name)}`])) !== undefined;
+}
+
+async function replacePlan(
+  { repo, state }: Project,
+  { name, base, last, again }: { name: string; base: string; last: Overview | undefined; again: string[] },
+): Promise<void> {
+  const isAgain = (task: Task): boolean => again.includes(task.commit ?? "");
+  const carried = last?.tasks.filter((task) => isAgain(task) || isUnfinished(state, task)) ?? [];
+  if (last) {
+    syncState(state, last);
+    await copyRefs(repo, last.milestone.name, name, carried);
+  }
+  // Also where a person has deleted PLAN.md to start afresh.
+  const closing = state.progress.head()?.milestone;
+  if (closing) beginArchive(state, closing);
+
+  // This one write opens the milestone. If a kill comes after it, the next command does the rest.
+  state.plan.change(() => {
+    const ids = carried.map((task) => task.id);
+    state.plan.setHead({
+      name,
+      base,
+      approval: undefined,
+      submitted: [],
+      planFeedback: [],
+      ...NO_CLOSE_OUT,
+    });
+    for (const { id } of state.plan.all()) if (!ids.includes(id)) state.plan.remove(id);
+    for (const task of carried) {
+      // The other ids are free again, and would come to mean new tasks.
+      const after = task.after.filter((id) => ids.includes(id));
+      const fresh = task.state === "held" ? {} : { state: "pending" as const, reasons: [], behind: false };
+      const unlanded = isAgain(task) && { candidate: task.commit, commit: undefined };
+      state.plan.put(task.id, { ...fresh, ...unlanded, after, attempts: 0, extraAttempts: 0 });
+    }
+  });
 }
 
 async function validateName(project: Project, name: string): Promise<void> {
@@ -145,6 +146,7 @@ async function usedNames({ repo, state }: Project): Promise<Set<string>> {
     ...refs.split("\n").map((ref) => ref.replace(/^.*?\/loop\//, "")),
     ...archived,
     findMilestone(state)?.name ?? "",
+    state.progress.head()?.milestone ?? "",
   ];
   return new Set(names.map((name) => name.toLowerCase()));
 }
@@ -153,14 +155,6 @@ function isUnfinished({ triage }: State, task: Task): boolean {
   if (task.state === "landed" || task.state === "dropped" || task.repairs) return false;
   // A task whose builder sent its issue to a human starts again from triage.
   return !task.issue || (triage.get(issueId(task.issue))?.route ?? "queued") === "queued";
-}
-
-export function archive(state: State, name: string): void {
-  for (const entry of ["TRIAGE.md", "PLAN.md", "PROGRESS.md", "REPORT.md", "logs"]) {
-    const path = join(state.dir, entry);
-    if (existsSync(path)) cpSync(path, join(archiveDir(state, name), entry), { recursive: true });
-  }
-  for (const entry of ["REPORT.md", "logs"]) rmSync(join(state.dir, entry), { recursive: true, force: true });
 }
 
 export async function copyRefs({ git }: Repo, from: string, to: string, tasks: Task[]): Promise<void> {

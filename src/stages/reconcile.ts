@@ -2,9 +2,11 @@ import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LoopError } from "../config/errors.ts";
 import type { Config } from "../config/schema.ts";
+import { removeHalfWrites } from "../config/text-file.ts";
 import { moveBranch } from "../git/branch.ts";
 import { shortId } from "../git/commits.ts";
 import { type DefaultBranch, findDefaultBranch, isAncestor, type Repo } from "../git/repo.ts";
+import { finishArchive, halfArchived } from "../state/archive.ts";
 import { type Overview, readOverview } from "../state/overview.ts";
 import type { Milestone } from "../state/plan.ts";
 import { requireMilestone, type State } from "../state/state.ts";
@@ -12,7 +14,10 @@ import { issueId } from "../state/triage.ts";
 
 /** Brings the state files into line with git and with each other, after a kill or a person's edits. */
 export async function reconcile(repo: Repo, state: State, config: Config, from?: DefaultBranch): Promise<Milestone> {
+  // It refuses a mistyped name, before that can become a branch.
+  halfArchived(state, requireMilestone(state).name);
   removeStaleRefLocks(repo, requireMilestone(state));
+  removeHalfWrites(state.dir);
   const overview = await readOverview(repo, state);
   await catchUpBranch(repo, state, from ?? (await findDefaultBranch(repo, config.defaultBranch)), overview);
   syncState(state, overview);
@@ -20,7 +25,9 @@ export async function reconcile(repo: Repo, state: State, config: Config, from?:
 }
 
 /** The caller holds the run lock, so no task is running. */
-export function syncState({ plan, triage, progress }: State, { milestone, tasks }: Overview): void {
+export function syncState(state: State, { milestone, tasks }: Overview): void {
+  const { plan, triage } = state;
+  finishArchive(state, milestone.name);
   plan.change(() => {
     for (const { id, state, commit } of tasks) {
       const written = plan.get(id);
@@ -42,13 +49,6 @@ export function syncState({ plan, triage, progress }: State, { milestone, tasks 
         triage.put(outcome.id, { route: "skip", reason, ...NO_SPEC });
       }
     }
-  });
-
-  progress.change(() => {
-    const previous = progress.head()?.milestone;
-    // The archive has the last milestone's histories, and its spend must not count against this one.
-    if (previous && previous !== milestone.name) for (const { id } of progress.all()) progress.remove(id);
-    progress.setHead({ milestone: milestone.name });
   });
 }
 
