@@ -1,0 +1,95 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { eventsOf, expectTidy, standing, startJob } from "../support/night.ts";
+import { project } from "../support/project.ts";
+
+// `npm run test:kill` sets more milestones. A failure names its seed, though timing differs from run to run.
+const FIRST_SEED = Number(process.env.SEED ?? 1);
+const SEEDS = Array.from({ length: Number(process.env.KILL_MILESTONES ?? 1) }, (_, at) => FIRST_SEED + at);
+const KILLS = 50;
+const [FIXED, ASKED] = [[1, 2], 3];
+
+const at = (type, more = {}) => ({ type, ...more });
+const step = (name) => at("step", { step: name });
+const call = (role) => at("call", { call: { role } });
+/** In the order of a milestone. Each run is killed at the first of these that it reaches, from its turn on. */
+const POINTS = [
+  ...[at("started"), step("set-up"), step("triage"), call("triage"), at("routed"), at("routed"), at("routed")],
+  ...[step("plan"), call("plan"), at("planned")],
+  ...[step("build"), at("action", { action: "drafted" }), call("build"), step("proof"), step("review")],
+  ...[call("review"), at("step", { step: "gate", id: /^T/ }), at("settled")],
+  ...[at("stage", { stage: "close-out" }), step("judge"), call("judge"), at("closed-out")],
+];
+
+function matches(event, point) {
+  return Object.entries<any>(point).every(([key, value]) => {
+    if (value instanceof RegExp) return value.test(event[key]);
+    return typeof value === "object" ? matches(event[key] ?? {}, value) : event[key] === value;
+  });
+}
+
+async function killAt(repo, points, delay) {
+  const job = startJob(repo);
+  let reached: any;
+  while (!reached && job.child.stdout.readable) {
+    await Promise.race([once(job.child.stdout, "data"), job.done]);
+    reached = eventsOf(job.seen).find((event) => points.some((point) => matches(event, point)));
+  }
+  if (delay > 0) await sleep(delay);
+  job.child.kill("SIGKILL");
+  const { code, stderr } = await job.done;
+  expect([code ?? 0, stderr]).toEqual([0, ""]);
+  return code === null ? (reached.step ?? reached.type) : undefined;
+}
+
+test.each(SEEDS)(
+  "N6: SIGKILL at 50 points loses nothing and repeats nothing (seed %i)",
+  { timeout: 600_000 },
+  async (seed) => {
+    const repo = await project({
+      issues: 3,
+      files: { "loop/setup.sh": "#!/bin/sh\nmkdir node_modules && touch node_modules/ready\n" },
+      agent: {
+        triage: ({ issue }) => (issue === 3 ? { route: "needs-info", question: "Which input gives 0?" } : null),
+        build({ fs, addTest, sleep }) {
+          if (fs.existsSync(`test/m${process.env.LOOP_ISSUE}.test.js`)) return;
+          addTest();
+          fs.writeSync(1, "drafted\n");
+          sleep(1000);
+        },
+      },
+    });
+    const delays = fc.sample(fc.noBias(fc.nat(120)), { seed, numRuns: 2 * KILLS });
+    const killed: string[] = [];
+    for (let turn = 0; killed.length < KILLS; turn++) {
+      // Each point is met at once, and then after a seeded delay. What is left over falls at the start of a run.
+      const points = turn < 2 * POINTS.length ? POINTS.slice(Math.floor(turn / 2)) : [];
+      const first = points.length > 0 ? [...points, at("ended")] : [at("started")];
+      const where = await killAt(repo, first, points.length > 0 ? (turn % 2) * (delays[turn] ?? 0) : 0);
+      if (where) killed.push(where);
+    }
+    if (process.env.KILL_MILESTONES) console.log(killed.join(" "));
+    expect(killed).toEqual(expect.arrayContaining(["triage", "plan", "build", "proof", "review", "gate"]));
+
+    const run = await repo.loop("run", "--json");
+    expect([run.code, ...standing(run)]).toEqual([0, "T1 landed 0", "T2 landed 0"]);
+    expect(
+      repo
+        .commits()
+        .map((message) => Number(message.match(/Loop-Issue: (\d+)/)?.[1]))
+        .sort(),
+    ).toEqual(FIXED);
+    expect(repo.read(`.loop/issues/${ASKED}.md`).match(/Which input gives 0/g)).toHaveLength(1);
+    for (const number of FIXED) expect(repo.read(`.loop/issues/${number}.md`).match(/loop:queued/g)).toHaveLength(1);
+    expect(repo.read(".loop/PROGRESS.md")).toContain("Adopted the draft");
+    expect(repo.git("for-each-ref", "refs/loop/")).toBe("");
+    await expectTidy(repo);
+    for (const commit of repo.git("rev-list", "main..loop/sweep-1").split("\n")) {
+      repo.git("switch", "-q", "--detach", commit);
+      execFileSync("loop/gate.sh", { cwd: repo.dir });
+    }
+  },
+);
