@@ -11,7 +11,7 @@ import { locate } from "../trackers/github/locate.ts";
 import type { Input } from "./commands.ts";
 import { paint, print, printJson, table } from "./print.ts";
 
-type Options = Input<{ agent: string; tracker: string; write: boolean; json: boolean }>;
+type Options = Input<{ agent: string; tracker: string; write: boolean; actions: boolean; json: boolean }>;
 
 export async function initCommand(options: Options): Promise<ExitCode> {
   const { root } = await openRepo();
@@ -19,6 +19,11 @@ export async function initCommand(options: Options): Promise<ExitCode> {
   const config = loadConfig(root);
   const answers = isConfigured ? undefined : await gatherAnswers(options, config, root);
   const installed = await installLoop(root, answers);
+  if (options.actions) {
+    const { files, notes } = (await import("../scaffold/actions.ts")).installActions(root, loadConfig(root));
+    installed.files.push(...files);
+    installed.notes.push(...notes);
+  }
 
   const hasFlags = [options.agent, options.tracker, options.write].some((flag) => flag !== undefined);
   const notes = [
