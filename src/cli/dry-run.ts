@@ -2,7 +2,8 @@ import { EXIT, type ExitCode } from "../config/errors.ts";
 import { plural } from "../config/plural.ts";
 import { oneLine } from "../firewall/text.ts";
 import { type Forecast, forecast } from "../stages/forecast.ts";
-import { paint, print, printJson, table } from "./print.ts";
+import { foldedTable } from "./fold.ts";
+import { paint, print, printJson } from "./print.ts";
 import { openProject } from "./project.ts";
 
 const MOST_LISTED = 50;
@@ -42,7 +43,7 @@ function forecastLines(ahead: Forecast): string[] {
   const next = branch ? "maintainer-loop run" : "maintainer-loop milestone sweep-1, then maintainer-loop run";
   return [
     `${paint.bold("Dry run")} ${branch ? `of ${branch}` : "with no milestone open"}. No model was called, and nothing was changed.`,
-    ...(rows.length > 0 ? table(rows, "  ") : ["  There is nothing to do."]),
+    ...(rows.length > 0 ? foldedTable(rows, "  ") : ["  There is nothing to do."]),
     ...(calls.firstTry > 0 ? ["", ...costLines(ahead), `Next: ${next}`] : []),
   ];
 }

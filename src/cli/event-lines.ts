@@ -3,6 +3,7 @@ import { plural } from "../config/plural.ts";
 import { oneLine } from "../firewall/text.ts";
 import type { LoopEvent, Stage } from "../stages/events.ts";
 import { WHOLE } from "../state/progress.ts";
+import { fold } from "./fold.ts";
 import { paint, tint } from "./print.ts";
 
 const STAGES: Record<Stage, (total: number) => string> = {
@@ -27,9 +28,11 @@ export function createNarrator(): (event: LoopEvent, now?: number) => string[] {
 
 export function row(id: string, word: string, text: string): string[] {
   const padding = " ".repeat(Math.max(0, 10 - word.length));
-  return [
-    `  ${(id === WHOLE ? "All" : oneLine(id, 20)).padEnd(5)} ${tint(word)}${padding} ${oneLine(text, 400)}`.trimEnd(),
-  ];
+  return fold(`  ${shortName(id).padEnd(5)} ${tint(word)}${padding} `, oneLine(text, 400));
+}
+
+export function shortName(id: string): string {
+  return id === WHOLE ? "All" : oneLine(id, 12);
 }
 
 function eventLines(event: LoopEvent, now: number): string[] {
@@ -59,7 +62,7 @@ function eventLines(event: LoopEvent, now: number): string[] {
     case "closed-out":
       return [`  ${(event.passed ? paint.green : paint.red)(oneLine(event.detail, 400))}`];
     case "notice":
-      return [paint.yellow(`  ${oneLine(event.text, 600)}`)];
+      return fold("  ", paint.yellow(oneLine(event.text, 600)));
     default:
       return [];
   }

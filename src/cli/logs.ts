@@ -70,7 +70,10 @@ function createFormatter(): (entry: TraceEntry) => string[] {
     const lines = detailOf(entry) ?? narrate(entry, at.getTime());
     const day = lines.length > 0 && lastDay !== at.toDateString() ? [paint.dim(at.toDateString())] : [];
     if (day.length > 0) lastDay = at.toDateString();
-    return [...day, ...lines.map((line) => `${paint.dim(at.toTimeString().slice(0, 8))} ${line}`)];
+    return [
+      ...day,
+      ...lines.map((line, nth) => `${nth === 0 ? paint.dim(at.toTimeString().slice(0, 8)) : " ".repeat(8)} ${line}`),
+    ];
   };
 }
 

@@ -3,7 +3,8 @@ import { oneLine } from "../firewall/text.ts";
 import { shortId } from "../git/commits.ts";
 import type { Dossier, DossierCommit } from "../stages/dossier/dossier.ts";
 import { formatSpend, UNSANDBOXED } from "../stages/report.ts";
-import { paint, table, tint } from "./print.ts";
+import { fold, foldedTable } from "./fold.ts";
+import { paint, tint } from "./print.ts";
 import { standing } from "./summary.ts";
 
 /** The milestone for a terminal: the page without its diffs and outputs. */
@@ -20,11 +21,11 @@ export function reportLines(dossier: Dossier): string[] {
   return [
     `${paint.bold(branch)} is ${standing(dossier)}: ${plural(commits.length, "commit")} since ${shortId(base)}; ${formatSpend(spend)}.`,
     ...(dossier.unsandboxed ? [paint.red(UNSANDBOXED)] : []),
-    ...section("Needs attention", table(concerns, "  ")),
+    ...section("Needs attention", foldedTable(concerns, "  ")),
     ...section("Commits", commits.flatMap(commitLines)),
     ...section(
       "Other tasks",
-      table(
+      foldedTable(
         waiting.map(({ id, state, title }) => [id, tint(state), line(title)]),
         "  ",
       ),
@@ -34,7 +35,7 @@ export function reportLines(dossier: Dossier): string[] {
       [...checks, ...closeOut.findings].map((text) => `  ${line(text)}`),
     ),
     ...section("Issues", [
-      ...table(
+      ...foldedTable(
         issues.map(({ number, route, outcome }) => [`#${number}`, tint(route), line(outcome)]),
         "  ",
       ),
@@ -56,7 +57,10 @@ function commitLines({ id, subject, task, proof, evidence, diff }: DossierCommit
     facts.filter(Boolean).join("; "),
     ...(evidence?.findings ?? []).map((each) => paint.yellow(line(each))),
   ];
-  return [`  ${paint.dim(shortId(id))}  ${line(subject)}`, ...details.map((detail) => `           ${detail}`)];
+  return [
+    `  ${paint.dim(shortId(id))}  ${line(subject)}`,
+    ...details.flatMap((detail) => fold(" ".repeat(11), detail)),
+  ];
 }
 
 function line(text: string): string {

@@ -1,9 +1,9 @@
-import cliTruncate from "cli-truncate";
 import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
 import { plural } from "../../config/plural.ts";
 import { oneLine } from "../../firewall/text.ts";
 import type { Stage } from "../../stages/events.ts";
-import { WHOLE } from "../../state/progress.ts";
+import { shortName } from "../event-lines.ts";
 import { paint, table, tint } from "../print.ts";
 import type { Board } from "./board.ts";
 
@@ -37,7 +37,7 @@ export function drawFrame(board: Board, { columns, rows, now }: Screen): string[
       ? [...workers.slice(0, free - 1), paint.dim(`  and ${workers.length - free + 1} more`)]
       : workers;
   const lines = [headline(board, width, now), ...waits, ...shown].slice(0, room);
-  return [...(lines.length < room ? [""] : []), ...lines].map((line) => cliTruncate(line, width));
+  return [...(lines.length < room ? [""] : []), ...lines].map((line) => fit(line, width));
 }
 
 /** As much as fits. The bar goes first, then the tally, then the words around the spend. */
@@ -74,12 +74,18 @@ function workerLines({ workers, titles }: Board, width: number, now: number): st
   const rows = [...workers]
     .sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }))
     .map(([id, { step, attempt, since, action }]) => [
-      (id === WHOLE ? "All" : oneLine(id, 12)).padEnd(width < 60 ? 0 : 4),
+      shortName(id).padEnd(width < 60 ? 0 : 4),
       paint.cyan(attempt > 1 ? `${step} ${attempt}` : step.padEnd(width < 60 ? 0 : 7)),
       ...(width < 60 ? [] : [paint.dim(clock(now - since))]),
       action ? oneLine(action, 200) : paint.dim(oneLine(titles.get(id) ?? "", 200)),
     ]);
   return table(rows, "  ");
+}
+
+function fit(line: string, width: number): string {
+  if (stringWidth(line) <= width) return line;
+  const [start = ""] = wrapAnsi(line, Math.max(1, width - 1), { hard: true, wordWrap: false, trim: false }).split("\n");
+  return width > 2 ? `${start}…` : "…";
 }
 
 /** Such as `0:07` or `1:05:00`. */

@@ -1,4 +1,4 @@
-import { clearScreenDown, moveCursor } from "node:readline";
+import { clearLine, moveCursor } from "node:readline";
 import { createLogUpdate } from "log-update";
 import stringWidth from "string-width";
 import { createNarrator } from "../event-lines.ts";
@@ -29,12 +29,12 @@ export function openLiveView(): View {
   // A window that gets narrower folds the frame's lines, so there are more rows to erase than were drawn.
   const erase = (): void => {
     const rows = frame.reduce((sum, line) => sum + (Math.ceil(stringWidth(line) / (stdout.columns || 1)) || 1), 0);
-    if (rows > 0) {
-      stdout.write("\r");
-      moveCursor(stdout, 0, -rows);
-      clearScreenDown(stdout);
+    update.clear();
+    for (let folded = rows - frame.length; folded > 0; folded--) {
+      moveCursor(stdout, 0, -1);
+      clearLine(stdout, 0);
     }
-    forget();
+    frame = [];
   };
   const timer = setInterval(draw, TICK_MS).unref();
   const end = (): void => {
