@@ -29,6 +29,7 @@ export async function triage(session: Session, onWork: () => void = () => {}): P
     ...selection.triage.map((head) => triageIssue(session, head.number)),
     ...selection.assess.map((head) => slots(() => assessReply(session, head.number))),
   ]);
+  state.triage.setHead({ underWay: false });
 }
 
 /** `wanted`: the maintainer asked for this issue by number. */
@@ -84,11 +85,11 @@ function hasChanged(issue: Issue, last: Outcome): boolean {
   );
 }
 
-function recordSelection({ state, config, emit }: Session, { closed, beyondCap }: Selection): void {
+function recordSelection({ state, config, emit }: Session, { triage, closed, beyondCap }: Selection): void {
   const ids = beyondCap.map((head) => issueId(head.number));
   state.triage.change(() => {
     for (const id of closed) state.triage.remove(id);
-    state.triage.setHead({ beyondCap: ids });
+    state.triage.setHead({ beyondCap: ids, underWay: triage.length > 0 });
   });
   if (!state.progress.get(WHOLE)) record(state.progress, WHOLE, "Read the tracker.");
   if (ids.length > 0) {

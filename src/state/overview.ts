@@ -41,7 +41,8 @@ export async function readOverview(repo: Repo, state: State): Promise<Overview> 
   const closeOut = hasWork ? closeOutAt(milestone, tip ?? milestone.closedAt) : "passed";
   const hasStarted = state.progress.all().length > 0 || tasks.length > 0;
   const isDone = tasks.every((task) => task.state === "landed" || task.state === "dropped");
-  const isTriaged = unplanned(issues, tasks).length === 0 && !issues.some((issue) => issue.failed);
+  const isTriaged =
+    !state.triage.head()?.underWay && unplanned(issues, tasks).length === 0 && !issues.some((issue) => issue.failed);
   return {
     milestone,
     tip,

@@ -7,7 +7,11 @@ const route = required(choice("Route", ["queued", "needs-info", "moderator", "sk
 /** `due` is written before the tracker is touched, so that a killed run knows what it still owes. */
 const DELIVERY = ["due", "posted", "draft"] as const;
 
-const head = { beyondCap: ids("Beyond the cap", /^#\d+$/, "#41, #42") };
+const head = {
+  beyondCap: ids("Beyond the cap", /^#\d+$/, "#41, #42"),
+  /** Still set after a run that was stopped: some issues have no outcome yet. */
+  underWay: flag("Triage under way"),
+};
 
 const body = {
   route,
