@@ -100,6 +100,9 @@ async function callOnce<Role extends AgentRole>(
         emit({ type: "action", id, action });
       },
     });
+    // An outage must not use up the calls that an issue is allowed.
+    const isTurnedAway = end.kind === "usage-limit" || end.kind === "transient";
+    if (isTurnedAway && !end.usage.costUsd && end.usage.outputTokens === 0) return end;
     // Running out of budget must always use some up, or the call would be repeated for ever.
     const costUsd = end.kind === "over-budget" ? Math.max(budgetUsd, end.usage.costUsd ?? 0) : end.usage.costUsd;
     const call = {
