@@ -221,6 +221,24 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       examples: ["guard", "guard --fix", "guard --rules --apply"],
       load: async () => (await import("./guard.ts")).guardCommand,
     },
+    {
+      usage: "watch",
+      summary: "patrol: guard, triage what is new, build, sleep",
+      options: {
+        "--every <duration>": "the pause between cycles, from 10s to 1h",
+        "--once": "one cycle, for cron",
+        ...JSON_EVENTS,
+      },
+      examples: ["watch", "watch --every 15m", "watch --once"],
+      load: async () => (await import("./watch.ts")).watchCommand,
+    },
+    {
+      usage: "review <pr>",
+      summary: "vet a pull request without trusting it; posts nothing",
+      options: JSON_RESULT,
+      examples: ["review 12"],
+      load: async () => (await import("./review.ts")).reviewCommand,
+    },
   ],
   "On GitHub Actions": [
     {

@@ -18,13 +18,10 @@ export function attended(): GitOptions {
   return { keepTerminal: true, env: { GIT_TERMINAL_PROMPT: process.env.GIT_TERMINAL_PROMPT ?? "1" } };
 }
 
-/** The project's own remote, and the one that the user pushes to. They differ for a fork. */
-export async function findRemotes(git: Git): Promise<{ source?: string; push?: string }> {
+export async function findPushRemote(git: Git): Promise<string | undefined> {
   const [listing, pushDefault] = await Promise.all([git.text(["remote"]), git.maybe(["config", "remote.pushDefault"])]);
   const names = listing.split("\n").filter(Boolean);
-  const firstOf = (...wanted: (string | undefined)[]): string | undefined =>
-    wanted.find((name) => name && names.includes(name)) ?? names[0];
-  return { source: firstOf("upstream", "origin"), push: firstOf(pushDefault, "origin", "upstream") };
+  return [pushDefault, "origin", "upstream"].find((name) => name && names.includes(name)) ?? names[0];
 }
 
 /** `remote` is a name or a URL. */

@@ -1,10 +1,11 @@
 import { LoopError } from "../../config/errors.ts";
-import { attended, fetchCommits, findRemotes, listRemote, type RemoteRefs, withoutUser } from "../../git/remote.ts";
+import { attended, fetchCommits, findPushRemote, listRemote, type RemoteRefs, withoutUser } from "../../git/remote.ts";
 import { findDefaultBranch } from "../../git/repo.ts";
 import { connectGitHub, type GitHub } from "../../trackers/github/connect.ts";
 import { loginAdvice } from "../../trackers/github/hosts.ts";
-import { NotOnGitHub, parseRemote, sameRepo } from "../../trackers/github/locate.ts";
+import { NotOnGitHub, parseRemote } from "../../trackers/github/locate.ts";
 import type { Project } from "../milestone.ts";
+import { findSourceRemote } from "../source-remote.ts";
 
 /** Where a branch goes, and what is there now. */
 export interface Destination {
@@ -21,10 +22,10 @@ export interface Destination {
 export async function findDestination(project: Project): Promise<Destination> {
   const { repo, config } = project;
   const { git } = repo;
-  const { source, push: remote } = await findRemotes(git);
-  if (!remote || !source) throw new LoopError("This repository has no remote. Add one: git remote add origin <url>");
-  const urls = (await git.text(["remote", "get-url", "--push", "--all", "--", remote])).split("\n");
   const connection = await connect(project);
+  const remote = connection?.push?.remote ?? (await findPushRemote(git));
+  if (!remote) throw new LoopError("This repository has no remote. Add one: git remote add origin <url>");
+  const urls = (await git.text(["remote", "get-url", "--push", "--all", "--", remote])).split("\n");
   const github = connection && urls.some((url) => mayBeOn(connection, url)) ? connection : undefined;
   if (github && !github.tokenSource) {
     throw new LoopError(`A pull request needs a token. ${loginAdvice(github.apiUrl)}\nOr push with plain git.`);
@@ -36,8 +37,8 @@ export async function findDestination(project: Project): Promise<Destination> {
     const address = url === fetchUrl ? remote : url;
     targets.push({ address, shown: withoutUser(url), ...(await listRemote(git, address, attended())) });
   }
-  const isFork = source !== remote && github?.push && !sameRepo(github.push, github.repo);
-  const home = isFork ? { address: source, ...(await listRemote(git, source, attended())) } : targets[0];
+  const source = (github && (await findSourceRemote(git, github.repo))) ?? remote;
+  const home = source !== remote ? { address: source, ...(await listRemote(git, source, attended())) } : targets[0];
   const name = github?.repo.defaultBranch ?? home?.head ?? (await findDefaultBranch(repo, config.defaultBranch)).name;
   const commit = home?.branches.get(name);
   if (home && commit) await fetchCommits(git, home.address, [commit], attended());
