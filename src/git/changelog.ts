@@ -25,7 +25,11 @@ export function isSameDiff(vetted: FileChange[], rebased: FileChange[]): boolean
   );
 }
 
+export function isChangelog(path: string): boolean {
+  return NAMES.includes(posix.basename(path));
+}
+
 function isEntry({ path, oldPath, mode, content, removed }: FileChange): boolean {
   const isPlain = path === oldPath && mode === "100644" && content === "text";
-  return isPlain && removed.length === 0 && NAMES.includes(posix.basename(path));
+  return isPlain && removed.length === 0 && isChangelog(path);
 }

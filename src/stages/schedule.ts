@@ -1,3 +1,4 @@
+import { isChangelog } from "../git/changelog.ts";
 import type { Task } from "../state/plan.ts";
 
 export function isBuildable(task: Task): boolean {
@@ -14,7 +15,7 @@ export function chooseNext(tasks: Task[], active: Set<string>, isWanted: (id: st
       !active.has(id) &&
       isWanted(id) &&
       after.every((other) => landed.has(other)) &&
-      !files.some((file) => busy.has(file)),
+      !files.some((file) => busy.has(file) && !isChangelog(file)),
   );
 }
 
