@@ -32,17 +32,19 @@ export function describeRedBase(run: ScriptRun, base: Commit): string {
 
 /** Gates a commit that has passed the policy, once more if it is red, and reports a flake. */
 export async function gatePatiently(
-  { checker, state, emit }: Session,
+  session: Session,
   owner: string,
   commit: Commit,
   purpose: string,
   cancel?: AbortSignal,
 ): Promise<ScriptRun> {
-  const run = await checker.patientGate({ commit, approved: commit.id, owner, purpose, cancel });
-  if (run.flaky) {
-    const text = `The gate is flaky: it failed and then passed on the same tree, ${shortId(commit.tree)}.`;
-    record(state.progress, WHOLE, text);
-    emit({ type: "notice", text });
-  }
+  const run = await session.checker.patientGate({ commit, approved: commit.id, owner, purpose, cancel });
+  if (run.flaky) reportFlake(session, "gate", commit);
   return run;
+}
+
+export function reportFlake({ state, emit }: Session, what: "gate" | "smoke test", { tree }: Commit): void {
+  const text = `The ${what} is flaky: it failed and then passed on the same tree, ${shortId(tree)}.`;
+  record(state.progress, WHOLE, text);
+  emit({ type: "notice", text });
 }

@@ -50,7 +50,8 @@ export function formatReport({ state, config }: Project, overview: Overview): st
       ...(history?.findings ?? []).map((finding) => `  - ${inert(finding)}`),
     ].join("\n");
   });
-  const flakes = state.progress.get(WHOLE)?.story.filter((line) => line.includes("The gate is flaky")) ?? [];
+  const flakes =
+    state.progress.get(WHOLE)?.story.filter((line) => /^\S+ The (?:gate|smoke test) is flaky/.test(line)) ?? [];
   const closeOut =
     overview.closeOut === "due" ? ["Not run on this tip yet."] : milestone.closedAt ? describeCloseOut(milestone) : [];
   return `${[

@@ -6,11 +6,12 @@ import { record, WHOLE } from "../state/progress.ts";
 import { freeTaskId } from "../state/state.ts";
 import type { ScriptRun } from "../verify/checker.ts";
 import { excerpt } from "../verify/output.ts";
+import { reportFlake } from "./gates.ts";
 import type { Session } from "./session.ts";
 
 const MAX_REPAIRS = 2;
 
-/** Runs the smoke test. If it is red and the base's is not, finds the commit that broke it and opens a repair task. */
+/** Runs the smoke test. If it is red twice and the base's is not, finds the commit that broke it and opens a repair task. */
 export async function checkSmoke(
   session: Session,
   tip: Commit,
@@ -25,6 +26,10 @@ export async function checkSmoke(
   try {
     const run = await smoke(tip);
     if (!run || run.result === "passed") return { smoke: run ? "passed" : "none", culprit: undefined };
+    if (await passes(tip)) {
+      reportFlake(session, "smoke test", tip);
+      return { smoke: "passed", culprit: undefined };
+    }
     const output = excerpt(run.output, 2500);
     record(state.progress, WHOLE, "The smoke test is red.", { red: [output, ...run.denials()].join("\n") });
     if (!(await passes(await readCommit(repo.git, milestone.base))))

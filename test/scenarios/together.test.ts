@@ -141,13 +141,14 @@ test("a plan must cover every issue without a cycle, and cannot touch acceptance
   ]);
 });
 
-test("a gate that fails once and then passes is reported as flaky, and blames nobody", async () => {
+test("a gate or a smoke test that fails once and then passes is reported as flaky, and blames nobody", async () => {
   const repo = await project({ config: { sandbox: { kind: "none" } } });
   repo.write({ "loop/gate.sh": `#!/bin/sh\n[ ! -e test/m1.test.js ] || ! mkdir "${repo.top}/flaked"\n` });
+  repo.write({ "loop/smoke.sh": `#!/bin/sh\n! mkdir "${repo.top}/smoked"\n` });
   const run = await repo.loop("run");
   expect(run.code).toBe(0);
   expect(repo.logs("T1", "build")).toHaveLength(1);
-  expect(repo.read(".loop/REPORT.md")).toContain("The gate is flaky");
+  expect(repo.read(".loop/REPORT.md")).toMatch(/The gate is flaky[\s\S]*The smoke test is flaky/);
   expect(repo.read(".loop/REPORT.md")).toMatch(/sandbox.kind is none.*waived/);
 });
 

@@ -76,10 +76,13 @@ export function commitConcerns({ progress }: State, commits: DossierCommit[]): C
     if (task && (!evidence || evidence.rewritten))
       add("rewritten", "The runner has no record of this very commit. Check it with maintainer-loop verify.");
   }
-  const flakes = progress.get(WHOLE)?.story.filter((line) => line.includes("The gate is flaky")) ?? [];
-  const reasons = flakes.map((line) => line.replace(/^\S+ The gate is flaky: i/, "I"));
-  return [
-    ...concerns,
-    ...(flakes.length > 0 ? [{ kind: "flaky" as const, id: "Gate", title: "The gate is flaky", reasons }] : []),
-  ];
+  const flaky = [
+    { id: "Gate", title: "The gate is flaky" },
+    { id: "Smoke", title: "The smoke test is flaky" },
+  ].flatMap(({ id, title }) => {
+    const flakes = progress.get(WHOLE)?.story.filter((line) => line.includes(title)) ?? [];
+    const reasons = flakes.map((line) => line.replace(/^.*? is flaky: i/, "I"));
+    return flakes.length > 0 ? [{ kind: "flaky" as const, id, title, reasons }] : [];
+  });
+  return [...concerns, ...flaky];
 }
