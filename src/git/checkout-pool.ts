@@ -2,6 +2,7 @@ import {
   type Checkout,
   createCheckout,
   hasSubmodules,
+  linkCheckout,
   moveCheckout,
   removeCheckout,
   type Version,
@@ -23,13 +24,16 @@ interface Slot {
   ready: Promise<Checkout>;
 }
 
-/** In a large repository, moving a checkout to another tree is many times cheaper than making one. */
+// Each new link changes a file's ctime, which git would otherwise take for an edit.
+const LINKED = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.trustctime", GIT_CONFIG_VALUE_0: "false" };
+
+/** In a large repository, moving or linking a checkout is many times cheaper than writing one. */
 export function createCheckoutPool(store: Store, { pristine, prepare }: PoolOptions): CheckoutPool {
   const slots = new Set<Slot>();
 
-  const fill = async (version: Version, previous?: Promise<Checkout>): Promise<Checkout> => {
-    let checkout = await previous;
-    if (checkout && !hasSubmodules(checkout)) await moveCheckout(store, checkout, version);
+  const fill = async (version: Version, idle: Slot | undefined, busy: Slot | undefined): Promise<Checkout> => {
+    let checkout = idle ? await idle.ready : busy && (await twinOf(busy));
+    if (checkout && !hasSubmodules(checkout)) await moveCheckout(store, checkout, version, LINKED);
     else {
       if (checkout) await removeCheckout(checkout);
       checkout = await createCheckout(store, version);
@@ -38,13 +42,18 @@ export function createCheckoutPool(store: Store, { pristine, prepare }: PoolOpti
     return checkout;
   };
 
+  const twinOf = async (slot: Slot): Promise<Checkout> => {
+    slot.users++;
+    return slot.ready.then((checkout) => linkCheckout(store, checkout)).finally(() => slot.users--);
+  };
+
   const take = (version: Version): Slot => {
     const key = `${version.id} ${version.tree}`;
     const same = [...slots].find((slot) => slot.key === key);
     if (same) return same;
     const idle = [...slots].find((slot) => slot.users === 0);
     if (idle) slots.delete(idle);
-    const slot = { key, users: 0, ready: fill(version, idle?.ready) };
+    const slot = { key, users: 0, ready: fill(version, idle, [...slots][0]) };
     if (pristine) slots.add(slot);
     slot.ready.catch(() => slots.delete(slot));
     return slot;

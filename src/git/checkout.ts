@@ -1,6 +1,20 @@
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { removeTree } from "../config/remove-tree.ts";
+import { decodeBytes, encodeBytes } from "./bytes.ts";
 import { openRepo, type Repo } from "./repo.ts";
 import type { Store } from "./store.ts";
 
@@ -30,14 +44,38 @@ export async function createCheckout(store: Store, version: Version, folder?: st
   return checkout;
 }
 
-/** Only for a checkout that no job could write to: git would not see all that an agent can leave behind. */
-export async function moveCheckout(store: Store, { dir, index }: Checkout, version: Version): Promise<void> {
-  await store.gitFor(dir, index).text(["read-tree", "-u", "--reset", version.tree]);
+/** A second checkout that shares the first one's files by hard links. No job may be able to write to either. */
+export function linkCheckout(store: Store, source: Checkout): Checkout {
+  const checkout = checkoutAt(mkdtempSync(join(store.scratch, "checkout-")));
+  const link = (path: string): void => {
+    const [from, to] = [encodeBytes(join(source.dir, path)), encodeBytes(join(checkout.dir, path))];
+    mkdirSync(to);
+    for (const entry of readdirSync(from, { withFileTypes: true, encoding: "buffer" })) {
+      const inner = join(path, decodeBytes(entry.name));
+      const [old, next] = [encodeBytes(join(source.dir, inner)), encodeBytes(join(checkout.dir, inner))];
+      if (entry.isSymbolicLink()) symlinkSync(readlinkSync(old, "buffer"), next);
+      else if (!entry.isDirectory()) linkSync(old, next);
+      else if (inner !== ".git") link(inner);
+    }
+  };
+  link("");
+  copyIndex(source.index, checkout.index);
+  writeGitFolder(store.repo, join(checkout.dir, ".git"));
+  return checkout;
+}
+
+/** Only for a checkout that holds nothing that git cannot see. Git replaces a file, and never writes through a link. */
+export async function moveCheckout(store: Store, { dir, index }: Checkout, version: Version, env = {}): Promise<void> {
+  await store.gitFor(dir, index).text(["read-tree", "-u", "--reset", version.tree], { env });
   writeFileSync(join(dir, ".git/HEAD"), `${version.id}\n`);
-  // Git compares files by content while they are no older than the index, so the copy must not look newer.
-  const { atime, mtime } = statSync(index);
-  copyFileSync(index, join(dir, ".git/index"));
-  utimesSync(join(dir, ".git/index"), atime, mtime);
+  copyIndex(index, join(dir, ".git/index"));
+}
+
+/** Git compares files by content while they are no older than the index, so a copy must not look newer. */
+function copyIndex(from: string, to: string): void {
+  const { atime, mtime } = statSync(from);
+  copyFileSync(from, to);
+  utimesSync(to, atime, mtime);
 }
 
 export function removeCheckout(checkout: Checkout): Promise<void> {
@@ -49,12 +87,12 @@ export function hasSubmodules({ dir }: Checkout): boolean {
 }
 
 /** A repository of the job's own that borrows objects and shares nothing else: no config, hooks, refs or remotes. */
-function writeGitFolder(repo: Repo, gitDir: string): void {
+export function writeGitFolder(repo: Repo, gitDir: string): void {
   mkdirSync(join(gitDir, "objects/info"), { recursive: true });
   mkdirSync(join(gitDir, "refs"));
   writeFileSync(join(gitDir, "objects/info/alternates"), `${repo.objectDir}\n`);
   const format = repo.objectFormat === "sha1" ? "0" : `1\n[extensions]\nobjectformat = ${repo.objectFormat}`;
-  writeFileSync(join(gitDir, "config"), `[core]\nrepositoryformatversion = ${format}\n`);
+  writeFileSync(join(gitDir, "config"), `[core]\ntrustctime = false\nrepositoryformatversion = ${format}\n`);
   const shallow = join(repo.gitDir, "shallow");
   if (existsSync(shallow)) copyFileSync(shallow, join(gitDir, "shallow"));
 }

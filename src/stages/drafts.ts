@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { removeTree } from "../config/remove-tree.ts";
 import { writeText } from "../config/text-file.ts";
-import { type Checkout, checkoutAt, createCheckout, removeCheckout } from "../git/checkout.ts";
+import { type Checkout, checkoutAt } from "../git/checkout.ts";
 import { type Commit, readCommit } from "../git/commits.ts";
 import { readPatch } from "../git/diff.ts";
 import { type Snapshot, takeSnapshot } from "../git/snapshot.ts";
@@ -32,14 +32,14 @@ export interface Desk {
 }
 
 export async function openDesk(
-  { store, repo, checker, scripts, milestone }: Session,
+  { store, desks, repo, checker, scripts, milestone }: Session,
   task: string,
   tip: Commit,
 ): Promise<Desk> {
   const [kept, loan] = await Promise.all([readCommit(repo.git, taskRef(milestone.name, task)), checker.lend(tip.id)]);
   const rebased = kept && (await rebaseTree(store, kept, tip));
   const start = rebased?.kind === "clean" ? rebased.tree : tip.tree;
-  const checkout = await createCheckout(store, { id: tip.id, tree: start });
+  const checkout = await desks.take({ id: tip.id, tree: start });
   installMissingScripts(checkout.dir, scripts);
   const origin = { task, parent: tip.id, start, lent: loan?.paths ?? [] };
   writeText(join(checkout.folder, UNSAVED), JSON.stringify(origin));
@@ -57,7 +57,7 @@ export async function openDesk(
 
 export type Saved = { kind: "saved"; commit: Commit; nestedRepos: string[] } | Extract<Snapshot, { kind: "unusable" }>;
 
-/** Keeps what the builder left under the task's ref, as a candidate if it has a `message`, and deletes the checkout. */
+/** Keeps what the builder left under the task's ref, as a candidate if it has a `message`, and gives up the checkout. */
 export async function closeDesk(
   session: Session,
   { checkout, origin }: Pick<Desk, "checkout" | "origin">,
@@ -77,7 +77,7 @@ export async function closeDesk(
     saved = { kind: "saved", commit, nestedRepos: snapshot.nestedRepos };
   } else saved = snapshot;
   rmSync(join(checkout.folder, UNSAVED));
-  await removeCheckout(checkout);
+  await session.desks.giveBack(checkout);
   return saved;
 }
 

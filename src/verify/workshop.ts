@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { createRedactor } from "../firewall/redact.ts";
 import { type CheckoutPool, createCheckoutPool } from "../git/checkout-pool.ts";
+import { createRecycler, type Recycler } from "../git/recycler.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Store } from "../git/store.ts";
 import { openSandbox } from "../sandbox/open.ts";
@@ -20,6 +21,7 @@ export interface Workshop {
   rules: PathRules;
   /** Checkouts for agents that only read. */
   view: CheckoutPool;
+  desks: Recycler;
   secrets: string[];
   redact(text: string): string;
   /** Kills every job. Its reason is the error to stop with. */
@@ -53,6 +55,7 @@ export function withWorkshop<Result>(
         scripts,
         rules: pathRules(config),
         view,
+        desks: createRecycler(store, sandbox.kind === "bwrap"),
         secrets,
         redact,
         signal,
