@@ -19,6 +19,8 @@ export function readScripts(root: string): Scripts {
   return new Map(
     paths.map((path) => {
       const text = readText(join(root, path)) ?? "";
+      if (path === scriptPath("gate") && !/^[ \t]*[^#\s]/m.test(text))
+        throw new LoopError(`${path}:1: it has no command, so it would pass anything. Add the project's checks.`);
       return [path, text.startsWith("#!") ? text : `#!/usr/bin/env bash\n${text}`];
     }),
   );

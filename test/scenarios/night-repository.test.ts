@@ -167,3 +167,9 @@ test("N11: files as an editor saves them give the same run; a slip names its lin
   expect(standing(await repo.loop("run", "--json"))).toEqual(["T1 landed 0"]);
   expect(repo.read(".loop/PLAN.md")).toMatch(/\[X\] value\(\) returns 1.*Ma note\./s);
 });
+
+test("N11: a gate that has been emptied is refused, because it would pass anything", async () => {
+  const repo = await project({ milestone: false, files: { "loop/gate.sh": "#!/bin/sh\n\n# npm test\n" } });
+  const { code, stderr } = await repo.loop("milestone", "sweep-1");
+  expect([code, stderr]).toEqual([4, expect.stringContaining("loop/gate.sh:1: it has no command")]);
+});
