@@ -17,11 +17,10 @@ const step = (name) => at("step", { step: name });
 const call = (role) => at("call", { call: { role } });
 /** In the order of a milestone. Each run is killed at the first of these that it reaches, from its turn on. */
 const POINTS = [
-  ...[at("started"), step("set-up"), step("triage"), call("triage"), at("routed"), at("routed"), at("routed")],
-  ...[step("plan"), call("plan"), at("planned")],
+  ...[step("set-up"), step("triage"), at("routed"), step("plan"), call("plan")],
   ...[step("build"), at("action", { action: "drafted" }), call("build"), step("proof"), step("review")],
   ...[call("review"), at("step", { step: "gate", id: /^T/ }), at("settled")],
-  ...[at("stage", { stage: "close-out" }), step("judge"), call("judge"), at("closed-out")],
+  ...[at("stage", { stage: "close-out" }), step("judge"), call("judge"), at("closed-out"), at("ended")],
 ];
 
 function matches(event, point) {
@@ -51,6 +50,7 @@ test.each(SEEDS)(
   async (seed) => {
     const repo = await project({
       issues: 3,
+      config: { jobs: seed % 2 ? 4 : 1 },
       files: { "loop/setup.sh": "#!/bin/sh\nmkdir node_modules && touch node_modules/ready\n" },
       agent: {
         triage: ({ issue }) => (issue === 3 ? { route: "needs-info", question: "Which input gives 0?" } : null),
@@ -62,13 +62,13 @@ test.each(SEEDS)(
         },
       },
     });
-    const delays = fc.sample(fc.noBias(fc.nat(120)), { seed, numRuns: 2 * KILLS });
+    const delays = fc.sample(fc.noBias(fc.nat(60)), { seed, numRuns: 2 * KILLS });
     const killed: string[] = [];
     for (let turn = 0; killed.length < KILLS; turn++) {
-      // Each point is met at once, and then after a seeded delay. What is left over falls at the start of a run.
-      const points = turn < 2 * POINTS.length ? POINTS.slice(Math.floor(turn / 2)) : [];
-      const first = points.length > 0 ? [...points, at("ended")] : [at("started")];
-      const where = await killAt(repo, first, points.length > 0 ? (turn % 2) * (delays[turn] ?? 0) : 0);
+      // A point is met at once, then after a seeded delay, and then the run that recovers from it is killed too.
+      const points = POINTS.slice(Math.floor(turn / 3));
+      const isRecovery = turn % 3 === 2 || points.length === 0;
+      const where = await killAt(repo, isRecovery ? [at("started")] : points, turn % 3 && (delays[turn] ?? 0));
       if (where) killed.push(where);
     }
     if (process.env.KILL_MILESTONES) console.log(killed.join(" "));

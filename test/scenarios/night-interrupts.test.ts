@@ -49,6 +49,20 @@ test("N6, N7: Ctrl-C, SIGTERM, SIGHUP and SIGKILL each keep the draft; a second 
   await expectTidy(repo);
 });
 
+test("N7: a change that is approved during a run is not lost, and lands without another build", async () => {
+  const repo = await project({
+    issues: 2,
+    config: { limits: { attempts: 1 } },
+    agent: { build: ({ issue, pause, write }) => (issue === 1 ? pause() : write("LICENSE", "MIT\n")) },
+  });
+  const job = startJob(repo);
+  await until(() => job.seen.stdout.includes('"state":"held"'));
+  expect(await repo.loop("approve", "T2")).toMatchObject({ code: 0, stderr: "" });
+  repo.resume();
+  expect(standing(await job.done)).toEqual(["T1 landed 0", "T2 landed 0"]);
+  expect(repo.logs("T2", "build")).toHaveLength(1);
+});
+
 /** Puts a program first on the runner's PATH that stalls, while the file `stall` exists, if an argument matches. */
 function stalling(repo, program, pattern) {
   const real = spawnSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).stdout.trim();
