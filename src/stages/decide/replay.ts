@@ -6,7 +6,7 @@ import { fingerprintOf, readDiff } from "../../git/diff.ts";
 import { parseMessage, trailerValues } from "../../git/message.ts";
 import { rebaseTree } from "../../git/store.ts";
 import type { Task } from "../../state/plan.ts";
-import { WHOLE } from "../../state/progress.ts";
+import { record, WHOLE } from "../../state/progress.ts";
 import { excerpt } from "../../verify/output.ts";
 import { gatePatiently } from "../gates.ts";
 import type { Session } from "../session.ts";
@@ -34,6 +34,11 @@ export async function replay(session: Session, commits: Commit[], onto: Commit):
   );
   const red = runs.find((run) => run.result !== "passed");
   const good = red ? runs.indexOf(red) : copies.length;
+  for (const [at, copy] of copies.slice(0, good).entries()) {
+    const id = taskOf(session, copy)?.id;
+    const gate = excerpt(runs[at]?.output ?? "", 1000);
+    if (id) record(session.state.progress, id, `Gated again as ${shortId(copy.id)}.`, { gate });
+  }
   const tip = copies[good - 1] ?? onto;
   const commit = commits[good];
   if (!commit) return { tip, ejected: [] };
