@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration } from "../config/duration.ts";
 import { EXIT, type ExitCode, LoopError } from "../config/errors.ts";
@@ -36,8 +37,11 @@ export async function logsCommand({
       isEmpty = false;
       if (json) printJson(entry, 0);
       else print(...format(entry));
+      // A pager reads slowly, and what it has not read would pile up here.
+      if (isHeard && process.stdout.writableNeedDrain) await once(process.stdout, "drain").catch(() => {});
+      if (!isHeard) return EXIT.finished;
     }
-    if (!goesOn || !isHeard) break;
+    if (!goesOn) break;
     await sleep(POLL_MS);
   }
   if (isEmpty && id && id !== WHOLE && !state.plan.get(id) && !state.triage.get(id))

@@ -22,8 +22,14 @@ export function keepBelow(view: typeof footer): void {
 function write(stream: NodeJS.WriteStream, lines: string[]): void {
   if (lines.length === 0) return;
   footer?.erase();
-  stream.write(`${lines.join("\n")}\n`);
+  const text = lines.join("\n");
+  stream.write(`${process.env.GITHUB_ACTIONS ? withoutWorkflowCommands(text) : text}\n`);
   footer?.draw();
+}
+
+/** A GitHub runner obeys a line that starts with `::` or holds `##[`. The escape keeps a line of JSON as it was. */
+function withoutWorkflowCommands(text: string): string {
+  return text.replace(/^([^\S\n]*)::/gm, "$1: :").replaceAll("##[", "#\\u0023[");
 }
 
 /** JSON leaves some characters that steer terminals as they are, so they are escaped here. */

@@ -13,7 +13,9 @@ export function summaryLines(overview: Overview): string[] {
     ...(beyondCap.length > 0 ? [`${beyondCap.length} beyond the cap`] : []),
   ];
   const unpriced =
-    spend.unpriced > 0 ? ". Calls without a price are bounded by limits.issues, attempts and time, not by spend" : "";
+    spend.unpriced > 0
+      ? [["", "Calls without a price are bounded by limits.issues, attempts and time, not by spend."]]
+      : [];
   const next = nextCommands(overview);
   return [
     `${paint.bold(milestone.branch)} is ${standing(overview)}.`,
@@ -21,7 +23,8 @@ export function summaryLines(overview: Overview): string[] {
       [
         ["Issues", routes.join(", ") || "none triaged"],
         ["Tasks", tally(tasks.map((task) => task.state)).join(", ") || "none"],
-        ["Spend", formatSpend(spend) + unpriced],
+        ["Spend", formatSpend(spend)],
+        ...unpriced,
       ],
       "  ",
     ),

@@ -3,11 +3,11 @@ import type { AgentKind } from "../config/schema.ts";
 import { readOverview, unplanned } from "../state/overview.ts";
 import { findMilestone } from "../state/state.ts";
 import { numberOf, type Route } from "../state/triage.ts";
-import { openTracker } from "../trackers/open.ts";
 import type { IssueHead } from "../trackers/tracker.ts";
 import type { Project } from "./milestone.ts";
 import { isBuildable } from "./schedule.ts";
 import { selectIssues } from "./select-issues.ts";
+import { trackerFor } from "./session.ts";
 
 /** What `run` would take on now. */
 export interface Forecast {
@@ -35,7 +35,7 @@ export interface Forecast {
 export async function forecast(project: Project): Promise<Forecast> {
   const { repo, config, state } = project;
   const overview = findMilestone(state) && (await readOverview(repo, state));
-  const tracker = await openTracker({ ...config.tracker, write: false }, repo.root);
+  const tracker = await trackerFor(project);
   const selection = await selectIssues({ ...project, tracker }, overview?.milestone.name ?? "");
   const numbers = (heads: IssueHead[]): number[] => heads.map((head) => head.number);
   const [triage, assess] = [numbers(selection.triage), numbers(selection.assess)];

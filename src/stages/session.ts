@@ -54,7 +54,7 @@ export async function withSession<Result>(
   const { repo, config, state, command, signal, onEvent } = options;
   requireMilestone(state);
   const logins = agentsInUse(config).map(loginOf);
-  const tracker = await trackerFor(options);
+  const tracker = await trackerFor(options, signal);
   const secrets = [...tracker.secrets, ...logins.flatMap((login) => login.secrets)];
   const emit: Emit = (event) => {
     // An action can quote an issue, so it is kept only in its call's log, which can be quarantined.
@@ -113,7 +113,10 @@ export async function withSession<Result>(
 }
 
 /** Work that came from `add` needs no tracker, so a repository that is not on GitHub can do it without a setting. */
-async function trackerFor({ repo, config, state, signal }: SessionOptions): Promise<Tracker> {
+export async function trackerFor(
+  { repo, config, state }: Pick<SessionOptions, "repo" | "config" | "state">,
+  signal?: AbortSignal,
+): Promise<Tracker> {
   try {
     return await openTracker(config.tracker, repo.root, signal);
   } catch (error) {

@@ -6,6 +6,7 @@ import { record, WHOLE } from "../state/progress.ts";
 import { freeTaskId } from "../state/state.ts";
 import type { ScriptRun } from "../verify/checker.ts";
 import { excerpt } from "../verify/output.ts";
+import { scriptPath } from "../verify/scripts.ts";
 import { reportFlake } from "./gates.ts";
 import type { Session } from "./session.ts";
 
@@ -22,7 +23,7 @@ export async function checkSmoke(
     checker.smoke({ commit, approved: commit.id, owner: WHOLE, purpose: "smoke" });
   const passes = async (commit: Commit | undefined): Promise<boolean> =>
     commit !== undefined && (await smoke(commit))?.result === "passed";
-  emit({ type: "step", id: "Smoke", step: "smoke" });
+  if (session.scripts.has(scriptPath("smoke"))) emit({ type: "step", id: "Smoke", step: "smoke" });
   try {
     const run = await smoke(tip);
     if (!run || run.result === "passed") return { smoke: run ? "passed" : "none", culprit: undefined };

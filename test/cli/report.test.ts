@@ -45,7 +45,7 @@ browserTest("shows the evidence in a browser, with hostile text inert and nothin
     repo.loop("report"),
     repo.loop("report", "--html", "src"),
   ]);
-  expect(refused).toMatchObject({ code: 4, stderr: expect.stringContaining("Could not write") });
+  expect(refused).toMatchObject({ code: 4, stderr: expect.stringContaining("needs the name of a file") });
   expect(text.stdout).toMatch(
     /sandbox.kind is none.*Needs attention\n +T2 +held.*Commits.*T1; red-green; \+3 -1 in 2 files.*not the loop's; unproven/s,
   );

@@ -20,6 +20,7 @@ ${evidence && proofSection(commit, evidence)}
 ${evidence && reviewSection(evidence)}
 <h4>Diff ${counts(diff)}</h4>${diffSection(id, diff, highlight)}
 ${evidence && html`<details class="more"><summary>${plural(evidence.attempts, "attempt")}, ${formatSpend(evidence.spend)}</summary>${effort(evidence)}${evidence.notes && html`<h4>The builder's notes</h4><p class="text">${prose(evidence.notes)}</p>`}</details>`}
+${spec && html`<p class="hint">To send it back: <code>maintainer-loop revise ${task} "what to change"</code> or <code>maintainer-loop drop ${task}</code></p>`}
 </article>`;
 }
 
@@ -50,7 +51,7 @@ function proofSection({ proof, undo }: DossierCommit, { tests, red, gate, rewrit
   const edits = undo.map(
     ({ path, find, replace }) => html`<code>${path}</code>: <code>${find}</code> → <code>${replace}</code>`,
   );
-  return html`${rewritten && html`<p class="note waiting">This commit was rewritten after it landed. The evidence below is of its earlier form.</p>`}
+  return html`${rewritten && html`<p class="note waiting">The runner has no record of this very commit. If it was amended or rebased, the evidence below is of its earlier form.</p>`}
 <div class="pair">${before}<div class="green"><h4>The gate passes with it</h4>${output(gate || "(no output)")}</div></div>
 ${edits.length > 0 && html`<h4>Edits that took the behaviour out for the failing run</h4>${bullets(edits)}`}`;
 }

@@ -47,7 +47,7 @@ ${shown.map(([id, title, body]) => html`<section id="${id}"><h2>${title}</h2>${b
 }
 
 function figures({ commits, attention, issues, spend, capUsd, runs }: Dossier): Html {
-  const proven = commits.filter(({ task, proof }) => task && proof && proof !== "none").length;
+  const proven = commits.filter(({ evidence, proof }) => evidence && proof && proof !== "none").length;
   const isPriced = spend.calls === 0 || spend.unpriced < spend.calls;
   const tiles = [
     [commits.length, `${commits.length === 1 ? "commit" : "commits"}, ${proven} proven`],

@@ -1,6 +1,7 @@
 import { formatDuration } from "../../config/duration.ts";
 import { plural } from "../../config/plural.ts";
 import type { Run, Span } from "../../stages/dossier/timeline.ts";
+import { shortName } from "../event-lines.ts";
 import { type Html, html } from "./html.ts";
 import { formatTime } from "./parts.ts";
 
@@ -25,7 +26,7 @@ function chart({ command, startedAt, ms, spans }: Run): Html {
     html`<rect class="${step}" x="${percent(from)}" width="${percent(Math.max(to - from, ms / 400))}" height="100%" rx="2"><title>${step}, ${formatDuration(to - from)}</title></rect>`;
   const rows = [...lanes].map(
     ([id, own]) =>
-      html`<span>${id}</span><svg role="img" aria-label="${own.map((span) => span.step).join(", ")}">${own.map(bar)}</svg>`,
+      html`<span>${shortName(id)}</span><svg role="img" aria-label="${own.map((span) => span.step).join(", ")}">${own.map(bar)}</svg>`,
   );
   return html`<h4><code>${command}</code> <span class="dim">${formatTime(startedAt)} UTC</span></h4>
 <div class="lanes">${rows}<span></span><p class="axis"><span>0s</span><span>${formatDuration(ms / 2)}</span><span>${formatDuration(ms)}</span></p></div>`;
