@@ -19,6 +19,7 @@ plan) ${nap(plan)}
 build) ${builds ? `set -- ${builds.join(" ")}; shift $((n - 1)); sleep $1` : ":"}
   echo "value=$n" > src/m$n.sh
   echo ". src/m$n.sh; [ \\$value = $n ] || { echo not ok: got \\$value; exit 1; }" > test/m$n.test.sh
+  [ ! -e grow-$n ] || seq 1 100000 | sed 's/$/ is a line of a large, generated source file/' > src/large.txt
   echo '{"outcome":"done","subject":"fix: give '$n'","why":"It gave 0."}' ;;
 review) ${nap(review)}; echo '{"verdict":"pass","findings":[]}' ;;
 judge) ${nap(judge)}; echo '{"verdict":"pass","findings":[]}' ;;

@@ -15,7 +15,7 @@ export interface Access {
 
 export function describeAccess({ route, ...access }: Access, reportsCost: boolean): Login {
   const { payer, warning, secrets } = access;
-  return { payer, warning, secrets, exposed: false, reportsCost, hosts: [new URL(route.upstream).host] };
+  return { payer, warning, secrets, reportsCost, hosts: [new URL(route.upstream).host] };
 }
 
 /** A variable's value, without the line end that `$(cat key)` on a CRLF file leaves. Empty counts as unset. */

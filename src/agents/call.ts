@@ -48,8 +48,7 @@ export interface Login {
   payer: string;
   /** Such as an API key that takes the place of a subscription. */
   warning?: string;
-  /** Whether a credential has to be inside the sandbox. */
-  exposed: boolean;
+  /** Whether it can report a price at all. */
   reportsCost: boolean;
   /** Values that must never reach a commit, a comment or a log. */
   secrets: string[];

@@ -27,8 +27,7 @@ export const command: Adapter = {
     const [program] = argvOf(agent);
     // A relative path is looked up in the checkout, when it is called.
     if (isAbsolute(program) || !program.includes("/")) findProgram(program);
-    const payer = `whatever \`${program}\` uses`;
-    return { payer, exposed: false, reportsCost: false, secrets: [], hosts: [] };
+    return { payer: "your own agent command", reportsCost: true, secrets: [], hosts: [] };
   },
 
   job({ agent, role, root, prompt, subject }): AgentJob {

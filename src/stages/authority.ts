@@ -34,7 +34,7 @@ export function describeAuthority({ repo, config }: Project): { roles: Sheet[]; 
     const logins = agents.map(findLogin);
     const { workspace, hosts, ports, allPorts } = grants(role);
     const reach = [
-      ...logins.flatMap((login) => login?.hosts ?? []),
+      ...logins.flatMap((login) => login?.hosts ?? ["the model's API"]),
       ...hosts,
       ...(allPorts ? ["every local port"] : ports.map((port) => `localhost:${port}`)),
     ];
@@ -98,12 +98,10 @@ function describeCommands(role: Role, agents: AgentChoice[]): Line {
 }
 
 function describeCredential({ kind }: AgentChoice, login: Login | undefined): Line {
-  if (kind === "command") return { can: "hold", what: "only what sandbox.env passes in", enforcedBy: "runner" };
-  if (!login)
-    return { can: "hold", what: `not known yet: ${kind} is not installed or not logged in`, enforcedBy: "runner" };
-  const what = login.exposed
-    ? `a credential, inside the sandbox (${login.payer}); its value is kept out of commits, comments and logs`
-    : `no credential: the runner adds ${login.payer} outside the sandbox`;
+  const what =
+    kind === "command"
+      ? "any credential in sandbox.env, inside the sandbox; its value is kept out of commits, comments and logs"
+      : `no credential: the runner adds ${login?.payer ?? `the login of ${kind}`} outside the sandbox`;
   return { can: "hold", what, enforcedBy: "runner" };
 }
 

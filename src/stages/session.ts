@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
+import type { Login } from "../agents/call.ts";
 import { loginOf } from "../agents/login.ts";
 import { LoopError } from "../config/errors.ts";
 import { agentsInUse } from "../config/load.ts";
@@ -91,19 +92,7 @@ export async function withSession<Result>(
         emit,
       };
 
-      const payers = [...new Set(logins.map((login) => login.payer))];
-      const spend = spendOf(state.progress.all());
-      emit({
-        type: "started",
-        command,
-        milestone: milestone.name,
-        branch: milestone.branch,
-        payers,
-        spend,
-        capUsd: config.limits.costUsd,
-      });
-      for (const text of new Set(logins.flatMap((login) => login.warning ?? []))) emit({ type: "notice", text });
-      if (workshop.sandbox.kind === "none") emit({ type: "notice", text: UNSANDBOXED });
+      announce(session, command, logins);
       await adoptDrafts(session);
       return use(session);
     });
@@ -111,6 +100,22 @@ export async function withSession<Result>(
     signal.removeEventListener("abort", interrupt);
   }
 }
+
+/** Says who pays, and what the user should know, before the first call. */
+function announce({ state, config, sandbox, milestone, emit }: Session, command: string, logins: Login[]): void {
+  const payers = [...new Set(logins.map((login) => login.payer))];
+  const [spend, capUsd] = [spendOf(state.progress.all()), config.limits.costUsd];
+  emit({ type: "started", command, milestone: milestone.name, branch: milestone.branch, payers, spend, capUsd });
+  const notices = [
+    ...logins.map((login) => login.warning),
+    logins.some((login) => !login.reportsCost) && UNPRICED,
+    sandbox.kind === "none" && UNSANDBOXED,
+  ];
+  for (const text of new Set(notices)) if (text) emit({ type: "notice", text });
+}
+
+const UNPRICED =
+  "An agent here reports no price, so limits.issues, attempts and time bound it, and limits.costUsd does not.";
 
 /** Work that came from `add` needs no tracker, so a repository that is not on GitHub can do it without a setting. */
 export async function trackerFor(

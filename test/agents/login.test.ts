@@ -28,7 +28,7 @@ test.for<any>([
   ["opencode", {}, opencode({ type: "api", key: "t" }), /API key in .*auth.json/, "api.openai.com"],
   ["opencode", { OPENAI_API_KEY: "k" }, oauth(FUTURE), /subscription/, "chatgpt.com"],
 ])("%s with %j and %j", ([kind, env, files, payer, host]) => {
-  const expected = { secrets: ["t"], hosts: [host], exposed: false, warning: undefined };
+  const expected = { secrets: ["t"], hosts: [host], warning: undefined };
   expect(login(kind, env, files)).toMatchObject({ payer: expect.stringMatching(payer), ...expected });
 });
 

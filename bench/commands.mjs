@@ -1,0 +1,55 @@
+// Every command on a small project and on one of ten times the usual size, with time and peak memory.
+import { fs, path } from "zx";
+import { bareNodeMs, manyFiles, withSample } from "./sample.mjs";
+
+const SIZES = {
+  small: { issues: 10, tasks: 5, archived: 1, files: 50 },
+  large: { issues: 5000, tasks: 200, archived: 50, files: 20_000, hugeDiff: true },
+};
+const WORKFLOW = "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make\n";
+const ANY = [0, 1];
+
+function measure({ issues, tasks, archived, files, hugeDiff }) {
+  const extra = { ...manyFiles(files), ".github/workflows/ci.yml": WORKFLOW, ...(hugeDiff && { "grow-1": "" }) };
+  const config = { limits: { issues: tasks, diffLines: 200_000 } };
+  return withSample({ issues, files: extra, config }, (repo) => {
+    const figures = new Map();
+    const time = (line, name = line) => figures.set(name, repo.weigh(line.split(" "), ANY));
+    repo.git("init", "-q", "--bare", "../remote.git");
+    repo.git("remote", "add", "origin", "../remote.git");
+    repo.git("push", "-q", "origin", "main");
+
+    for (const line of ["init", "doctor", "authority", "labels", "run --dry-run", "triage", "plan", "build"])
+      time(line);
+    const loop = path.join(repo.dir, ".loop");
+    for (let number = 1; number <= archived; number++) {
+      for (const name of ["PLAN.md", "TRIAGE.md", "PROGRESS.md"])
+        fs.copySync(path.join(loop, name), path.join(loop, `archive/old-${number}`, name));
+    }
+    time("run", "run, with nothing left");
+    for (const line of [
+      "status",
+      "logs",
+      "report",
+      "report --html ../report.html",
+      "inbox",
+      "guard",
+      "watch --once",
+      "verify",
+    ])
+      time(line);
+    const last = repo.git("log", "-1", "--format=%(trailers:key=Loop-Task,valueonly)", "loop/bench~2");
+    time(`revise ${last} again`, "revise, third from the tip");
+    time(`drop ${last}`, "drop, the same");
+    time("add tidy", "add");
+    time(`drop T${tasks + 1}`, "drop, not landed");
+    time("publish --yes");
+    time("milestone next", "milestone");
+    return figures;
+  });
+}
+
+const [small, large] = Object.values(SIZES).map(measure);
+const cell = ({ ms, peakMb }) => `${(ms / 1000).toFixed(2)} s, ${peakMb.toFixed(0)} MB`;
+console.log(`A bare node start: ${bareNodeMs().toFixed(0)} ms\n\n| Command | Small | Large |\n|---|---|---|`);
+for (const [name, figure] of small) console.log(`| \`${name}\` | ${cell(figure)} | ${cell(large.get(name))} |`);
