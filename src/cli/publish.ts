@@ -6,7 +6,7 @@ import { offerPull } from "../stages/publish/pulls.ts";
 import type { Input } from "./commands.ts";
 import { confirmed } from "./confirm.ts";
 import { watchInterrupts } from "./interrupts.ts";
-import { print, printJson } from "./print.ts";
+import { print, printError, printJson } from "./print.ts";
 import { openProject } from "./project.ts";
 import { hasEffect, parcelJson, publicationLines } from "./publish-view.ts";
 
@@ -14,6 +14,7 @@ type Options = Record<"perIssue" | "yes" | "json", boolean>;
 
 export async function publishCommand({ perIssue = false, yes, json }: Input<Options>): Promise<ExitCode> {
   const project = await openProject();
+  if (perIssue) printError("Running the gate for each fix on its own base.");
   let signal: AbortSignal | undefined;
   const publication = await preparePublication(project, { perIssue, interrupts: () => (signal = watchInterrupts()) });
   const { destination, overview, parcels, redact } = publication;

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { project } from "../support/project.ts";
 import { addRemote, commitOn, localSsh, projectOnGitHub } from "../support/remotes.ts";
 import { commitFiles } from "../support/scratch.ts";
+import { openTerminal, terminalTest } from "../support/terminal.ts";
 
 const BRANCH = "loop/sweep-1";
 const DUMMY = ["ghp", "R7tYq2LmZ8vB4nXc1KdS9wHf3JpA6eGu5TiO"].join("_");
@@ -90,6 +91,26 @@ test("with the files tracker it only pushes: past the user's hook, never by forc
   origin.git("symbolic-ref", "HEAD", `refs/heads/${BRANCH}`);
   expect((await repo.loop("publish", "--yes")).stderr).toContain("is the default branch");
   expect(origin.git("rev-parse", BRANCH)).toBe(first);
+});
+
+terminalTest("asks in a terminal, where the default is no, and pushes exactly the commit that it showed", async () => {
+  const repo = await project({ issues: 0 });
+  const origin = addRemote(repo);
+  const shown = commitOn(repo, BRANCH, { "a.txt": "a\n" });
+  const terminal = openTerminal(repo);
+  terminal.run("publish");
+  await terminal.shows(/Publish this\?/);
+  terminal.tmux("send-keys", "Enter");
+  await terminal.shows(/Nothing was published\.\nexit 1/);
+  expect(origin.refs()).toEqual(["refs/heads/main"]);
+
+  terminal.tmux("clear-history");
+  terminal.run("publish");
+  await terminal.shows(/Publish this\?[^$]*Yes \/ . No\s+\S?$/);
+  commitOn(repo, BRANCH, { "b.txt": "b\n" });
+  terminal.tmux("send-keys", "y");
+  await terminal.shows(/Pushed .*\nexit 0/);
+  expect(origin.git("rev-parse", BRANCH)).toBe(shown);
 });
 
 test("refuses a secret in any outgoing commit, without repeating it", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { withRunLock } from "../../src/state/state.ts";
 import { project, until } from "../support/project.ts";
-import { projectOnGitHub } from "../support/remotes.ts";
+import { commitOn, projectOnGitHub } from "../support/remotes.ts";
 import { commitFiles } from "../support/scratch.ts";
 
 const NOTIFY = ["sh", "-c", "cat >> ../notified"];
@@ -44,6 +44,36 @@ test("pauses at the unreviewed limit, and after a partial squash lands the rest 
   expect(await repo.loop("watch", "--once")).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("Cut loop/patrol-3"),
+  });
+});
+
+test("takes GitHub's word for a squash with edits, keeps a person's later commit, and waits while they edit", async () => {
+  const { repo, github, origin } = await projectOnGitHub({ issues: 0 });
+  const sha = commitOn(repo, "loop/sweep-1", { "a.txt": "a\n" });
+  const later = commitOn(repo, "loop/sweep-1", { "b.txt": "b\n" });
+  commitFiles(repo.dir, { "a.txt": "edited\n" }, "Squashed");
+  repo.git("push", "-q", "origin", "main");
+  const pull = {
+    number: 9,
+    html_url: "",
+    state: "closed",
+    merged_at: "2026-01-01T00:00:00Z",
+    title: "",
+    head: { sha },
+  };
+  github.route("GET R/pulls", ({ query }) => query.head && { list: [pull] });
+  expect((await repo.loop("watch", "--once")).stdout).toContain("idle: 1 commit on loop/sweep-1 awaits review");
+
+  pull.head.sha = later;
+  expect((await repo.loop("watch", "--once")).stdout).toContain("loop/sweep-1 was merged");
+  expect(repo.git("rev-parse", "loop/patrol-1")).toBe(origin.git("rev-parse", "main"));
+
+  github.addIssue({});
+  repo.git("switch", "-q", "loop/patrol-1");
+  repo.write({ "a.txt": "editing\n" });
+  expect(await repo.loop("watch", "--once")).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/waiting: .* uncommitted/),
   });
 });
 

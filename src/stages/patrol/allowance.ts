@@ -29,11 +29,13 @@ export function allowanceOf({ config, state }: Project): Allowance {
   const [day, milestone] = [config.watch.dailyUsd - todayUsd, config.limits.costUsd - spent];
   // The daily cap cannot see calls without a price, so those get one milestone's limits a day.
   const unpriced = callsOf(state).filter(({ costUsd }) => !costUsd);
+  // Spend ages call by call, and an agent that is started on the first few cents would only waste them.
+  const isDayOver = day < Math.max(CENT, config.watch.dailyUsd / 10);
   return {
     todayUsd,
-    reached: day < CENT ? "day" : milestone < CENT ? "milestone" : undefined,
+    reached: isDayOver ? "day" : milestone < CENT ? "milestone" : undefined,
     costUsd: spent + Math.min(day, milestone),
-    mayRenew: day >= CENT && (unpriced.length === 0 || !unpriced.every(isRecent)),
+    mayRenew: !isDayOver && (unpriced.length === 0 || !unpriced.every(isRecent)),
   };
 }
 

@@ -1,8 +1,10 @@
 import { EXIT, LoopError } from "../../config/errors.ts";
 import { plural } from "../../config/plural.ts";
+import { requireCleanCheckout } from "../../git/branch.ts";
 import { scanRepository } from "../../guard/scan.ts";
 import { describeFinding, haltingFindings } from "../../guard/state.ts";
 import { readOverview } from "../../state/overview.ts";
+import { requireMilestone } from "../../state/state.ts";
 import { selectIssues } from "../select-issues.ts";
 import { type Allowance, allowanceOf } from "./allowance.ts";
 import { collectApprovals } from "./approvals.ts";
@@ -41,6 +43,10 @@ export async function runCycle(post: Post): Promise<Standing & { worked: boolean
   }
   const worked = survey.next === "work";
   if (worked) {
+    // Someone is editing the branch, which will pass.
+    await requireCleanCheckout(post.repo, requireMilestone(post.state).branch).catch((error) => {
+      throw error instanceof LoopError ? new LoopError(error.message, EXIT.workLeft) : error;
+    });
     await work(post, trunk, survey.allowance.costUsd).catch((error) => {
       // The run knows only the lowered cap. The survey below names the real one.
       const isCap = error instanceof LoopError && error.exitCode === EXIT.workLeft && allowanceOf(post).reached;

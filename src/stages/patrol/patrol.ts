@@ -67,6 +67,6 @@ async function cycle(post: Post): Promise<Ended> {
 function postponed(error: unknown): Ended {
   const passing: ExitCode[] = [EXIT.workLeft, EXIT.usageLimit, EXIT.transient];
   if (!(error instanceof LoopError) || !passing.includes(error.exitCode)) throw error;
-  const cause = error.message.split(/\n|, which outlasts| Run again then/)[0]?.replace(/\.$/, "");
+  const cause = error.message.split(/\n|, which outlasts| Run again then|, and run again/)[0]?.replace(/\.$/, "");
   return { status: "waiting", text: `${cause}. The next cycle tries again.`, worked: false, exitCode: error.exitCode };
 }

@@ -120,6 +120,8 @@ async function asOneCommit(
   const whole = await writeCommit(store, { tree: head.tree, parent, message });
   const merged = await rebaseTree(store, whole, base);
   if (merged.kind === "conflict") return { commit: whole, conflicts: merged.paths.length > 0 ? merged.paths : ["."] };
+  if (merged.tree === base.tree)
+    throw new LoopError(`#${number} would change nothing: its base has all of it already.`);
   return { commit: await writeCommit(store, { tree: merged.tree, parent: base.id, message }), conflicts: [] };
 }
 
