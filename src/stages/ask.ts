@@ -126,7 +126,8 @@ async function callOnce<Role extends AgentRole>(
 /** A reset that is already past gets a growing pause, so that it cannot make a busy loop. */
 function nextTry({ limits }: Config, resetsAt: Date | undefined, earlierLimits: number): number {
   if (resetsAt && resetsAt.getTime() > Date.now()) return resetsAt.getTime();
-  const blind = Math.min(BLIND_WAIT_MS, limits.wait / 2);
+  // The patrol allows no wait at all, and half of that would be a busy loop too.
+  const blind = Math.min(BLIND_WAIT_MS, limits.wait / 2 || BLIND_WAIT_MS);
   return Date.now() + (resetsAt ? Math.min(BLIND_WAIT_MS, limits.backoff * 2 ** earlierLimits) : blind);
 }
 
