@@ -2,6 +2,7 @@ import type { Reply } from "../agents/replies.ts";
 import { clip, oneLine, quoteData } from "../firewall/text.ts";
 import { readTip } from "../git/branch.ts";
 import { unplanned } from "../state/overview.ts";
+import type { Plan } from "../state/plan.ts";
 import { record, WHOLE } from "../state/progress.ts";
 import { describeWork, workOf } from "../state/spec-fields.ts";
 import { freeTaskId } from "../state/state.ts";
@@ -99,6 +100,7 @@ function addTasks({ state, redact, emit }: Session, proposal: Proposal): void {
     }
     for (const { id, after } of proposal)
       state.plan.update(ids.get(id) ?? "", { after: after.map((other) => ids.get(other) ?? other) });
+    followSuccessors(state.plan, [...ids.values()]);
   });
   state.triage.change(() => {
     for (const { issue } of proposal) state.triage.update(issueId(issue), { planned: true });
@@ -109,4 +111,16 @@ function addTasks({ state, redact, emit }: Session, proposal: Proposal): void {
     for (const { id, title } of added) record(state.progress, id, "Planned.", { title });
   });
   for (const { id, issue, title } of added) emit({ type: "planned", id, issue, title });
+}
+
+/** An issue that was edited is planned anew, and what followed its dropped task must not wait for that for ever. */
+function followSuccessors(plan: Plan, added: string[]): void {
+  const tasks = plan.all();
+  // One that follows nothing itself cannot close a cycle.
+  const fresh = tasks.filter(({ id, after }) => added.includes(id) && after.length === 0);
+  const successorOf = (id: string): string => {
+    const old = tasks.find((task) => task.id === id && task.state === "dropped");
+    return (old && fresh.find((task) => task.issue === old.issue)?.id) ?? id;
+  };
+  for (const { id, after } of tasks) if (after.length > 0) plan.update(id, { after: after.map(successorOf) });
 }
