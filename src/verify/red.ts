@@ -1,6 +1,7 @@
 import { allOf } from "../config/all-of.ts";
 import type { FileChange } from "../git/change.ts";
 import { editTree, entriesFor, type TreeEntry, writeCommit } from "../git/store.ts";
+import { failedToBuild } from "./build-failure.ts";
 import type { ScriptRun } from "./checker.ts";
 import { excerpt } from "./output.ts";
 import type { Claim, Judging, Method, Proof } from "./proof.ts";
@@ -36,6 +37,18 @@ export async function runRed(judging: Judging, claim: Claim, { kind, files, fix,
   if (red.result === "broken" || withNewPaths?.result === "broken") {
     const advice = "A time-out is not a failure: give the test a limit of its own, so that it fails.";
     return unproven(`Without the fix the test never ended. ${advice}`);
+  }
+  if (
+    byUndo &&
+    failedToBuild(
+      red.output,
+      claim.undo.map(({ path }) => path),
+    )
+  ) {
+    const advice = "Give edits that bring the faulty behaviour back and still compile.";
+    return unproven(
+      `The undo edits break the build, which any test would notice. ${advice}\n${excerpt(red.output, 1500)}`,
+    );
   }
   if (withNewPaths?.result === "passed") {
     const reason =

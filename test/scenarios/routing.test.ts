@@ -41,7 +41,7 @@ test("R1: a confirmed bug is queued only with evidence that exists", async () =>
 test("R2: a fixed bug gets a pin, proven by undo edits that cannot touch the test", async () => {
   const triage = ({ queued }) => queued({}, "pin");
   const files = Object.fromEntries(
-    [1, 2, 3, 4, 5].map((n) => [`src/m${n}.js`, `// Module\nexports.value = () => ${n};\n`]),
+    [1, 2, 3, 4, 5, 6].map((n) => [`src/m${n}.js`, `// Module\nexports.value = () => ${n};\n`]),
   );
   const { outcomes, repo } = await runCases(
     {
@@ -70,6 +70,13 @@ test("R2: a fixed bug gets a pin, proven by undo edits that cannot touch the tes
           return done({ undo: [{ path: "src/m5.js", find: "=> 5", replace: "=> 0" }] });
         },
       },
+      "undo breaks the build": {
+        triage,
+        build: ({ write, done }) => (
+          write("test/v.test.js", 'require("../src/m6.js");\n'),
+          done({ undo: [{ path: "src/m6.js", find: "=> 6", replace: "=> )" }] })
+        ),
+      },
       "fixed and tested": { triage: () => ({ route: "skip", reason: "Already fixed and tested." }) },
     },
     { files, config: { limits: { attempts: 1 } } },
@@ -80,6 +87,7 @@ test("R2: a fixed bug gets a pin, proven by undo edits that cannot touch the tes
     "undo breaks the test": expect.stringMatching(/^blocked.*never tests/),
     "undo changes nothing": expect.stringMatching(/^blocked.*passes without the fix/),
     "slips in source": expect.stringMatching(/^blocked.*passes without the fix/),
+    "undo breaks the build": expect.stringMatching(/^blocked.*break the build/),
     "fixed and tested": "skip",
   });
   expect(repo.logs("T1", "review")[0]).toContain('"replace": "=> 0');
