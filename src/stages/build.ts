@@ -1,6 +1,6 @@
 import { requireCleanCheckout } from "../git/branch.ts";
-import { taskRef } from "../state/plan.ts";
 import { createMergeQueue } from "./merge-queue.ts";
+import { removeLandedRefs } from "./reconcile.ts";
 import { chooseNext, describeWait, isBuildable } from "./schedule.ts";
 import type { Session } from "./session.ts";
 import { settleTask } from "./settle.ts";
@@ -57,18 +57,11 @@ export async function build(session: Session, only?: string[]): Promise<void> {
       wake = resolve;
     });
   }
-  await session.together([removeLandedRefs(session)]);
+  await session.together([removeLandedRefs(session.repo, state)]);
 
   const tasks = state.plan.all();
   for (const task of tasks.filter(({ id, state }) => state === "pending" && isWanted(id))) {
     const reason = describeWait(task, tasks);
     if (reason) settleTask(session, task, { state: "blocked", behind: true, reasons: [reason] });
   }
-}
-
-async function removeLandedRefs({ repo, state, milestone }: Session): Promise<void> {
-  const landed = state.plan.all().filter((task) => task.state === "landed");
-  await repo.git.attempt(["update-ref", "--stdin"], {
-    input: landed.map(({ id }) => `delete ${taskRef(milestone.name, id)}\n`).join(""),
-  });
 }

@@ -10,8 +10,6 @@ import { findMilestone, requireMilestone, type State, withRunLock } from "../sta
 import { issueId } from "../state/triage.ts";
 import { reconcile, syncState } from "./reconcile.ts";
 
-export { archive, archiveDir } from "../state/archive.ts";
-
 export interface Opened {
   name: string;
   branch: string;

@@ -8,7 +8,7 @@ import { shortId } from "../git/commits.ts";
 import { type DefaultBranch, findDefaultBranch, isAncestor, type Repo } from "../git/repo.ts";
 import { finishArchive, halfArchived } from "../state/archive.ts";
 import { type Overview, readOverview } from "../state/overview.ts";
-import type { Milestone } from "../state/plan.ts";
+import { type Milestone, taskRef } from "../state/plan.ts";
 import { requireMilestone, type State } from "../state/state.ts";
 import { issueId } from "../state/triage.ts";
 
@@ -21,7 +21,15 @@ export async function reconcile(repo: Repo, state: State, config: Config, from?:
   const overview = await readOverview(repo, state);
   await catchUpBranch(repo, state, from ?? (await findDefaultBranch(repo, config.defaultBranch)), overview);
   syncState(state, overview);
+  await removeLandedRefs(repo, state);
   return requireMilestone(state);
+}
+
+export async function removeLandedRefs({ git }: Repo, state: State): Promise<void> {
+  const { name } = requireMilestone(state);
+  const landed = state.plan.all().filter((task) => task.state === "landed");
+  const input = landed.map(({ id }) => `delete ${taskRef(name, id)}\n`).join("");
+  if (input) await git.attempt(["update-ref", "--stdin"], { input });
 }
 
 /** The caller holds the run lock, so no task is running. */
