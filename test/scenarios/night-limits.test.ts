@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { eventsOf, expectTidy, standing } from "../support/night.ts";
-import { project, sampleFiles } from "../support/project.ts";
+import { project, sampleFiles, until } from "../support/project.ts";
 
 const gateWith = (line) => sampleFiles([])["loop/gate.sh"].replace("\nexec ", `\n${line}\nexec `);
 
@@ -59,23 +59,27 @@ test("N2: a gate that hangs is stopped, and one that floods is kept in part", as
 test("N3: every worker waits for the stated reset, and no attempt is charged", async () => {
   const repo = await project({
     issues: 2,
-    config: { jobs: 1 },
     agent: {
-      build({ issue, fs, write }) {
+      build({ issue, fs, write, pause }) {
         console.log(`called at ${Date.now()}`);
-        if (fs.existsSync("asked")) fs.rmSync("asked");
-        else if (issue === 1) {
-          write("asked", "");
-          return { failure: "usage-limit", resetsAt: new Date(Date.now() + 2000) };
-        }
+        if (issue === 2) return pause();
+        if (fs.existsSync("asked")) return fs.rmSync("asked");
+        write("asked", "");
+        pause("limit");
+        return { failure: "usage-limit", resetsAt: new Date(Date.now() + 3000) };
       },
+      review: () => console.log(`called at ${Date.now()}`),
     },
   });
-  const run = await repo.loop("run", "--json");
-  expect(standing(run)).toEqual(["T1 landed 0", "T2 landed 0"]);
-  const [{ until }] = eventsOf(run, "wait");
-  const calls = ["T1", "T2"].flatMap((id) => repo.logs(id, "build").map((log) => log.match(/called at (\d+)/)?.[1]));
-  expect(calls.map((at) => Number(at) >= Date.parse(until))).toEqual([false, true, true]);
+  const job = repo.start("run", "--json");
+  await repo.paused("T2");
+  repo.resume("limit");
+  const reset = Date.parse((await until(() => eventsOf(job.seen, "wait")[0])).until);
+  repo.resume();
+
+  expect(standing(await job.done)).toEqual(["T1 landed 0", "T2 landed 0"]);
+  const next = [repo.logs("T1", "build")[1], repo.logs("T2", "review")[0]];
+  for (const log of next) expect(Number(log?.match(/called at (\d+)/)?.[1])).toBeGreaterThanOrEqual(reset);
 });
 
 test("N3: a limit that outlasts the wait exits 2 with the draft kept; a fallback then takes over", async () => {
