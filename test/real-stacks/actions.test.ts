@@ -13,7 +13,7 @@ const SETUP =
   '#!/bin/sh\n[ -z "$RUNNER_TEMP" ] || [ -z "$GH_TOKEN$MODEL_KEY" ] || exit 1\nmkdir node_modules\ntouch node_modules/ready\n';
 const GATE = `#!/bin/sh\ntest -e node_modules/ready && exec sh loop/test.sh test/*.test.js\n`;
 
-async function hosted(count, agent = {}) {
+async function hosted(count, agent = {}, setup = SETUP) {
   const issues = Array.from({ length: count }, (_, at) => ({ title: `Wrong value in module ${at + 1}` }));
   const github = await fakeGitHub({ issues });
   const repo = await project({
@@ -21,7 +21,7 @@ async function hosted(count, agent = {}) {
     milestone: false,
     agent,
     env: github.env,
-    files: { "loop/setup.sh": SETUP, "loop/gate.sh": GATE },
+    files: { "loop/setup.sh": setup, "loop/gate.sh": GATE },
     config: { tracker: github.settings, sandbox: { env: ["MODEL_KEY"] } },
   });
   expect((await repo.loop("init", "--actions")).code).toBe(0);
@@ -158,4 +158,19 @@ test("a held change is approved at home, and what is published and merged is nev
   expect(String(second.artifact("loop-result")["PROGRESS.md"]).match(/ triage by /g)).toHaveLength(1);
   expect(git(origin, "log", "--format=%s", "main..loop/actions-2")).toBe("fix: give 9 from m9 (#9)");
   expect(github.issues.get(10).pull.head).toBe("owner:loop/actions-2");
+});
+
+test("a failed set-up is not tried again with the model's key, and costs nothing", async () => {
+  const triage = ({ honest }) => ({ ...honest(), costUsd: 0.25 });
+  const { actions } = await hosted(
+    1,
+    { triage },
+    '#!/bin/sh\necho "Key length: $(printf %s "$MODEL_KEY" | wc -c)."\nexit 1\n',
+  );
+  const run = await actions.run();
+  expect(failed(run), run.log).toEqual(["Build T1", "Land"]);
+  expect(run.log.match(/(?<=Key length: +)\d+/g)).toEqual(["0", "0"]);
+  expect(run.job("Land").log).toContain("The set-up step failed");
+  expect(run.job("Land").summary).toContain("$0.25");
+  expect(tasksIn(run, "pending")).toEqual(["T1"]);
 });

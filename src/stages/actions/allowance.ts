@@ -15,7 +15,8 @@ const LARGEST_PART = 1 / 5;
 
 /** Chooses the tasks of the matrix, and gives each a share of what is left to spend, since the jobs cannot talk. */
 export function dispatch({ plan, progress }: State, { limits }: Config): string[] {
-  const tasks = plan.all();
+  // To wait for a file costs a whole run here, so only tasks that have conflicted before take turns.
+  const tasks = plan.all().map((task) => (task.extraAttempts > 0 ? task : { ...task, files: [] }));
   // A task that has a candidate needs only the landing job.
   const active = new Set(tasks.flatMap((task) => (task.state === "pending" && task.candidate ? [task.id] : [])));
   const histories = progress.all();

@@ -40,7 +40,6 @@ export async function bundleTask(session: Session, task: Task, folder: string): 
       failedAttempts: now.attempts - task.attempts - (now.extraAttempts - task.extraAttempts),
       warned: now.warned || now.state === "held",
       lastFailure: told(now.lastFailure),
-      notes: told(history?.notes),
       proof: told(history?.proof),
       review: told(history?.verdict),
       calls: history?.calls.slice(earlierCalls) ?? [],

@@ -1,6 +1,5 @@
-import * as z from "zod";
 import { moveBranch } from "../../git/branch.ts";
-import { type Commit, listCommits, shortId } from "../../git/commits.ts";
+import { listCommits, shortId } from "../../git/commits.ts";
 import { trailerValues } from "../../git/message.ts";
 import { findCommit, findDefaultBranch, isAncestor } from "../../git/repo.ts";
 import { type Overview, readOverview } from "../../state/overview.ts";
@@ -9,71 +8,50 @@ import { record } from "../../state/progress.ts";
 import { findMilestone, freeTaskId, type State } from "../../state/state.ts";
 import { issueId, type Outcome } from "../../state/triage.ts";
 import type { GitHub } from "../../trackers/github/connect.ts";
+import { markDropped } from "../decide/give-up.ts";
 import { freeMilestoneName, openMilestone, type Project } from "../milestone.ts";
 import { NO_SPEC, syncState } from "../reconcile.ts";
-
-type Published = Pick<Commit, "id" | "message">;
+import { findMerged, findMissing, findPublished, isFor, issuesOf, milestonesOf, type Published } from "./published.ts";
 
 const PREFIX = "actions-";
+const TAKEN_OUT = "A maintainer took its commit out.";
 
 /**
  * Brings the last run's state into line with what maintainers have pushed and merged since, which always wins, and
- * opens a milestone if one is due.
+ * opens a milestone if one is due. A commit that they have not seen yet lands again, with no builder.
  */
 export async function catchUp(project: Project, github: GitHub, runNumber: string): Promise<void> {
   const { repo, config, state } = project;
   const trunk = await findDefaultBranch(repo, config.defaultBranch);
   const last = findMilestone(state) && (await readOverview(repo, state));
-  const since = last ? [`^${last.milestone.base}`] : [];
-  const elsewhere = await listCommits(repo.git, ["--grep=Loop-Task:", trunk.commit, "--remotes=*/loop/*", ...since]);
-  const merged = last ? await findMerged(project, github, last, trunk.commit) : [];
-  if (last) {
-    syncState(state, last);
-    // What was published issue by issue is theirs too, merged or not.
-    const theirs =
-      merged.length > 0 ? [...merged, ...elsewhere.filter((commit) => isOf(last.milestone.name, commit))] : [];
-    if (merged.length > 0) await keepOnlyMerged(project, last, theirs);
-    else await followPushed(project, last, trunk.commit);
-    dropFixed(state, last.milestone.name, [...elsewhere, ...merged], theirs);
-  }
+  const merged = last ? await findMerged(repo, github, last.milestone, trunk.commit) : [];
+  const published = [...(await findPublished(repo, trunk.commit, last?.milestone.base)), ...merged];
+  const wanted = `${PREFIX}${runNumber}`;
+  const name = wanted === last?.milestone.name ? await freeMilestoneName(project, wanted) : wanted;
 
   // With nothing to merge and nothing to do, a milestone that is at its cap would never end.
-  const isSpent = last && last.beyondCap.length > 0 && state.plan.all().every((task) => task.state === "dropped");
-  if (!last || merged.length > 0 || isSpent) {
-    const name = `${PREFIX}${runNumber}`;
-    await openMilestone(project, name === last?.milestone.name ? await freeMilestoneName(project, name) : name);
-  }
-  rememberFixed(state, [...elsewhere, ...merged]);
-}
+  const isSpent = last?.beyondCap.length && last.tasks.every((task) => task.state === "dropped");
+  if (last && merged.length > 0) {
+    const theirs = published.filter((commit) => milestonesOf(commit).includes(last.milestone.name));
+    const { takenOut, unseen } = findMissing(last, theirs);
+    await openMilestone(
+      project,
+      name,
+      trunk,
+      unseen.flatMap((task) => task.commit ?? []),
+    );
+    for (const task of takenOut) skipIssue(state, task, { reason: TAKEN_OUT, fixed: undefined });
+  } else if (!last || isSpent) await openMilestone(project, name);
+  else await followPushed(project, last, trunk.commit);
+  removeFixedTasks(state, published);
 
-/** The milestone's commits as the default branch got them. A squash may drop the trailers, but its pull request has them. */
-async function findMerged(
-  { repo }: Project,
-  github: GitHub,
-  { milestone }: Overview,
-  trunk: string,
-): Promise<Published[]> {
-  const pull = z.object({ number: z.int(), merged_at: z.string().nullish() });
-  const commit = z.object({ sha: z.string(), commit: z.object({ message: z.string() }) });
-  const head = `${github.repo.owner}:${milestone.branch}`;
-  const params = { head, base: github.repo.defaultBranch, state: "closed" };
-  const found: Published[] = await listCommits(repo.git, [trunk, `^${milestone.base}`]);
-  for (const { number, merged_at } of await github.paginate("GET /repos/{owner}/{repo}/pulls", params, {
-    schema: pull,
-  })) {
-    const route = "GET /repos/{owner}/{repo}/pulls/{number}/commits";
-    const commits = merged_at ? await github.paginate(route, { number }, { schema: commit }) : [];
-    found.push(...commits.map(({ sha, commit: { message } }) => ({ id: sha, message })));
-  }
-  return found.filter((each) => isOf(milestone.name, each));
-}
-
-async function keepOnlyMerged(project: Project, last: Overview, merged: Published[]): Promise<void> {
-  const { milestone, tip = milestone.base } = last;
-  const keptUpTo = await takeBackMissing(project, last, merged);
-  await moveBranch(project.repo, milestone.branch, tip, keptUpTo ?? milestone.base);
-  // The branch may still hold a commit that was left out, and git would call its task landed.
-  for (const { id, state } of project.state.plan.all()) if (state === "dropped") project.state.plan.remove(id);
+  // Git's own memory, which outlasts every artifact. Triage forgets those of these issues that are closed.
+  state.triage.change(() => {
+    for (const commit of published) {
+      for (const id of issuesOf(commit).map(issueId))
+        if (!state.triage.get(id)) state.triage.put(id, { route: "skip", ...fixedBy(commit) });
+    }
+  });
 }
 
 async function followPushed(project: Project, last: Overview, trunk: string): Promise<void> {
@@ -83,39 +61,19 @@ async function followPushed(project: Project, last: Overview, trunk: string): Pr
   if (!pushed || (await isAncestor(repo.git, pushed, tip))) return;
   const base = (await repo.git.maybe(["merge-base", pushed, trunk])) ?? milestone.base;
   const theirs = await listCommits(repo.git, [pushed, `^${base}`]);
-  await takeBackMissing(project, last, theirs);
+  const { takenOut, unseen } = findMissing(last, theirs);
+  for (const task of takenOut) {
+    markDropped(state, task, TAKEN_OUT);
+    skipIssue(state, task, { reason: TAKEN_OUT, fixed: undefined });
+  }
+  for (const { id, commit = "" } of unseen) {
+    await repo.git.text(["update-ref", taskRef(milestone.name, id), commit]);
+    state.plan.update(id, { state: "pending", commit: undefined, candidate: commit });
+  }
   for (const commit of theirs) await freeIdsOf(project, milestone.name, commit);
   await moveBranch(repo, milestone.branch, tip, pushed);
   state.plan.setHead({ base });
-}
-
-/**
- * Of the landed tasks that the maintainers' version lacks, those before the last one that it has were taken out on
- * purpose. Later ones they had not seen, and these land again with no builder. Gives that last commit.
- */
-async function takeBackMissing(
-  { repo, state }: Project,
-  last: Overview,
-  theirs: Published[],
-): Promise<string | undefined> {
-  const landed = last.commits.flatMap(({ id }) => last.tasks.filter((task) => task.commit === id));
-  const isTheirs = (task: Task): boolean => theirs.some((commit) => isFor(task, commit));
-  const lastSeen = landed.findLastIndex(isTheirs);
-  for (const [at, task] of landed.entries()) {
-    if (isTheirs(task)) continue;
-    if (task.issue) state.triage.update(issueId(task.issue), { fixed: undefined });
-    if (at < lastSeen) {
-      state.plan.update(task.id, {
-        state: "dropped",
-        commit: undefined,
-        reasons: ["A maintainer took its commit out."],
-      });
-    } else {
-      await repo.git.text(["update-ref", taskRef(last.milestone.name, task.id), task.commit ?? ""]);
-      state.plan.update(task.id, { state: "pending", commit: undefined, candidate: task.commit });
-    }
-  }
-  return landed[lastSeen]?.commit;
+  syncState(state, await readOverview(repo, state));
 }
 
 /** A maintainer's machine numbers its new tasks without knowing of ours. */
@@ -127,57 +85,42 @@ async function freeIdsOf({ repo, state }: Project, milestone: string, commit: Pu
     if (!ours || isFor(ours, commit)) continue;
     const next = freeTaskId(state);
     await repo.git.attempt(["update-ref", taskRef(milestone, next), taskRef(milestone, id)]);
-    plan.change(() => {
-      plan.put(next, ours);
-      plan.remove(id);
-      for (const task of plan.all())
-        plan.put(task.id, { after: task.after.map((each) => (each === id ? next : each)) });
-    });
+    plan.put(next, ours);
+    removeTask(state, id, [next]);
     record(progress, next, `Renumbered from ${id}.`);
   }
 }
 
-/** Ends unfinished tasks that a maintainer has finished: in this milestone and merged, or in one of their own. */
-function dropFixed({ plan, triage }: State, milestone: string, commits: Published[], merged: Published[]): void {
-  for (const task of plan.all().filter(({ state, repairs }) => state !== "landed" && state !== "dropped" && !repairs)) {
-    const fix = commits.find((commit) => {
-      const [of = ""] = trailerValues(commit.message, "Milestone");
-      if (of === milestone) return merged.includes(commit) && isFor(task, commit);
-      // An issue may have several tasks, and they keep their ids from one of our milestones to the next.
-      return of.startsWith(PREFIX) ? isFor(task, commit) : issuesOf(commit).includes(task.issue ?? 0);
-    });
+function removeFixedTasks(state: State, published: Published[]): void {
+  for (const task of state.plan.all().filter((each) => each.state !== "landed" && each.state !== "dropped")) {
+    // An issue may have several tasks, and they keep their ids from one of our milestones to the next.
+    const fix = published.find((commit) =>
+      task.repairs || milestonesOf(commit).some((name) => name.startsWith(PREFIX))
+        ? isFor(task, commit)
+        : issuesOf(commit).includes(task.issue ?? 0),
+    );
     if (!fix) continue;
-    plan.change(() => {
-      plan.remove(task.id);
-      for (const { id, after } of plan.all()) plan.put(id, { after: after.filter((each) => each !== task.id) });
-    });
-    if (task.issue && !plan.all().some(({ issue }) => issue === task.issue))
-      triage.update(issueId(task.issue), alreadyFixed(fix));
+    removeTask(state, task.id, []);
+    skipIssue(state, task, fixedBy(fix));
   }
 }
 
-/** Git's own memory, which outlasts every artifact. Triage forgets those of these issues that are closed. */
-function rememberFixed({ triage }: State, commits: Published[]): void {
-  triage.change(() => {
-    for (const commit of commits) {
-      for (const id of issuesOf(commit).map(issueId)) if (!triage.get(id)) triage.put(id, alreadyFixed(commit));
-    }
+/** The tasks that followed it follow `successors`. */
+function removeTask({ plan }: State, id: string, successors: string[]): void {
+  plan.change(() => {
+    plan.remove(id);
+    for (const task of plan.all())
+      plan.put(task.id, { after: task.after.flatMap((each) => (each === id ? successors : [each])) });
   });
 }
 
-function alreadyFixed({ id, message }: Published): Partial<Outcome> {
-  const fixed = `${shortId(id)} on loop/${trailerValues(message, "Milestone")[0] ?? ""}`;
-  return { ...NO_SPEC, route: "skip", reason: `Already fixed by ${fixed}.`, fixed };
+/** Unless another task still serves it. */
+function skipIssue({ plan, triage }: State, { issue }: Task, why: Partial<Outcome>): void {
+  if (issue && !plan.all().some((task) => task.issue === issue && task.state !== "dropped"))
+    triage.update(issueId(issue), { ...NO_SPEC, route: "skip", ...why });
 }
 
-function isOf(milestone: string, { message }: Published): boolean {
-  return trailerValues(message, "Milestone").includes(milestone);
-}
-
-function isFor({ id, issue }: Task, commit: Published): boolean {
-  return trailerValues(commit.message, "Task").includes(id) && (!issue || issuesOf(commit).includes(issue));
-}
-
-function issuesOf({ message }: Published): number[] {
-  return trailerValues(message, "Issue").flatMap((value) => (/^[1-9]\d{0,14}$/.test(value) ? [Number(value)] : []));
+function fixedBy(commit: Published): Partial<Outcome> {
+  const fixed = `${shortId(commit.id)} on loop/${milestonesOf(commit)[0] ?? ""}`;
+  return { reason: `Already fixed by ${fixed}.`, fixed };
 }

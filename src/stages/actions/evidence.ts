@@ -28,7 +28,6 @@ const schema = z.object({
   failedAttempts: z.int().min(0).max(1000).default(0),
   warned: z.boolean().default(false),
   lastFailure: text,
-  notes: text,
   /** For the reader only: the landing job finds these out for itself. */
   proof: text,
   review: text,

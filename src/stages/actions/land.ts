@@ -12,6 +12,7 @@ import type { State } from "../../state/state.ts";
 import { messageFor } from "../builder.ts";
 import { closeOut } from "../close-out.ts";
 import { createMergeQueue } from "../merge-queue.ts";
+import { describeWait } from "../schedule.ts";
 import type { Session } from "../session.ts";
 import { settleAttempt, settleTask } from "../settle.ts";
 import { carryOut } from "../task.ts";
@@ -59,11 +60,22 @@ export async function landBundles(session: Session, deliveries: Delivery[]): Pro
   for (const delivery of deliveries) await receive(session, delivery);
   requireSetUp(state);
 
-  const ready = state.plan.all().filter((task) => task.state === "pending" && task.candidate);
-  if (ready.length > 0) session.emit({ type: "stage", stage: "build", total: ready.length });
   const queue = createMergeQueue(session);
-  await session.together(ready.map(({ id }) => carryOut(session, queue, id, () => {}, false)));
+  const tried = new Set<string>();
+  // Commits that land a second time may follow one another, so this goes in waves.
+  for (let ready = findReady(state, tried); ready.length > 0; ready = findReady(state, tried)) {
+    session.emit({ type: "stage", stage: "build", total: ready.length });
+    for (const id of ready) tried.add(id);
+    await session.together(ready.map((id) => carryOut(session, queue, id, () => {}, false)));
+  }
   await closeOut(session);
+}
+
+function findReady({ plan }: State, tried: Set<string>): string[] {
+  const tasks = plan.all();
+  return tasks.flatMap((task) =>
+    task.state === "pending" && task.candidate && !tried.has(task.id) && !describeWait(task, tasks) ? [task.id] : [],
+  );
 }
 
 async function receive(session: Session, { task, evidence, bundle }: Delivery): Promise<void> {
@@ -87,10 +99,7 @@ async function receive(session: Session, { task, evidence, bundle }: Delivery): 
     reasons: [],
     warned: task.warned || evidence.warned,
   });
-  if (evidence.calls.length > 0) {
-    const notes = clip(redact(evidence.notes), 4000);
-    record(state.progress, task.id, `Its job ended: ${evidence.outcome}.`, notes ? { notes } : {});
-  }
+  record(state.progress, task.id, `Its job ended: ${evidence.outcome}.`);
   try {
     const work = bundle && (await takeBundle(session, task, bundle, evidence.outcome === "candidate"));
     if (evidence.outcome !== "candidate")

@@ -25,7 +25,7 @@ export const WITHHELD = {
 };
 
 const LEFT_OUT = "Left out: it looks like it holds a secret.";
-const NO_HISTORY = { story: [], notes: "", proof: undefined, red: "", verdict: undefined, findings: [], gate: "" };
+const NO_HISTORY = { story: [], proof: undefined, red: "", verdict: undefined, findings: [], gate: "" };
 
 /** Copies the state as anyone may read it. `withheld` are the tasks whose change stays behind. */
 export async function copyPublicState({ state, redact }: Session, to: State, withheld: string[]): Promise<void> {
@@ -36,9 +36,12 @@ export async function copyPublicState({ state, redact }: Session, to: State, wit
     if (isReferred(task)) return { ...task, ...WITHHELD, state: task.state, reasons: [FOR_MODERATOR.reason] };
     return withheld.includes(task.id) && task.candidate ? { ...task, ...WITHHELD } : task;
   };
-  // An issue's story repeats its reasons.
-  const publicHistory = (history: History): History =>
-    history.id.startsWith("#") || hidden.has(history.id) ? { ...history, ...NO_HISTORY } : history;
+  // An issue's story repeats its reasons, and a builder's notes tell whatever it noticed.
+  const publicHistory = (history: History): History => ({
+    ...history,
+    ...((history.id.startsWith("#") || hidden.has(history.id)) && NO_HISTORY),
+    notes: "",
+  });
 
   const sweepAll = <Entry extends object>(entries: Entry[]): Promise<Entry[]> =>
     Promise.all(entries.map((entry) => sweep(entry, redact)));
