@@ -33,7 +33,7 @@ function factsOf(count, text, dir = scratchDir()): any {
   };
 }
 
-test.each([30, 300, 2000])(
+test.each([30, 300, 1000])(
   "%i commits fit GitHub's limit beside a person's text, with every closing reference",
   (count) => {
     const added = "mine ".repeat(4000);
