@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { eventsOf, expectTidy, standing, startJob } from "../support/night.ts";
-import { project } from "../support/project.ts";
+import { project, until } from "../support/project.ts";
 
 // `npm run test:kill` sets more milestones. A failure names its seed, though timing differs from run to run.
 const FIRST_SEED = Number(process.env.SEED ?? 1);
@@ -15,10 +15,12 @@ const [FIXED, ASKED] = [[1, 2], 3];
 const at = (type, more = {}) => ({ type, ...more });
 const step = (name) => at("step", { step: name });
 const call = (role) => at("call", { call: { role } });
+/** No event: a builder has written half of its work. */
+const DRAFTED = at("drafted");
 /** In the order of a milestone. Each run is killed at the first of these that it reaches, from its turn on. */
 const POINTS = [
   ...[step("set-up"), step("triage"), at("routed"), step("plan"), call("plan")],
-  ...[step("build"), at("action", { action: "drafted" }), call("build"), step("proof"), step("review")],
+  ...[step("build"), DRAFTED, call("build"), step("proof"), step("review")],
   ...[call("review"), at("step", { step: "gate", id: /^T/ }), at("settled")],
   ...[at("stage", { stage: "close-out" }), step("judge"), call("judge"), at("closed-out"), at("ended")],
 ];
@@ -31,8 +33,14 @@ function matches(event, point) {
 }
 
 async function killAt(repo, points, delay) {
+  const drafts = () => ["T1", "T2"].flatMap((id) => repo.logs(id, "build")).filter((log) => /^drafted$/m.test(log));
+  const earlier = drafts().length;
   const job = startJob(repo);
   let reached: any;
+  if (points[0] === DRAFTED) {
+    await until(() => drafts().length > earlier || eventsOf(job.seen, "call").length > 0);
+    if (drafts().length > earlier) reached = DRAFTED;
+  }
   while (!reached && job.child.stdout.readable) {
     await Promise.race([once(job.child.stdout, "data"), job.done]);
     reached = eventsOf(job.seen).find((event) => points.some((point) => matches(event, point)));

@@ -138,7 +138,7 @@ test("N8: the cap holds across parallel workers and restarts, and the work goes 
   });
   const stopped = await repo.loop("run", "--json");
   const events = eventsOf(stopped);
-  expect(events[0]).toMatchObject({ type: "started", capUsd: 2.5, payers: [expect.stringContaining("node")] });
+  expect(events[0]).toMatchObject({ type: "started", capUsd: 2.5, payers: ["your own agent command"] });
   expect(events.at(-1)).toMatchObject({ exitCode: 1, spend: { costUsd: 3, inputTokens: 300, outputTokens: 30 } });
   expect(stopped.stderr).toContain("$3.00 of $2.50");
 
