@@ -4,7 +4,7 @@ export type SecretSpan = Span & { kind: string };
 /** Where text looks like a secret. No span holds a quote or half an escape, so masking one keeps JSON valid. */
 export function matchSecrets(text: string): SecretSpan[] {
   const spans: SecretSpan[] = [];
-  for (const { kind, pattern, accept } of RULES) {
+  for (const { kind, pattern, accept } of ANY_TOKEN.test(text) ? [...TOKEN_RULES, ...SHAPE_RULES] : SHAPE_RULES) {
     for (const match of text.matchAll(pattern)) {
       const value = match.groups?.value ?? match[0];
       const end = match.index + match[0].length;
@@ -53,13 +53,18 @@ const TOKENS: Record<string, RegExp> = {
   "JSON web token": /(?<!-|_)eyJ[\w-]{10,1000}\.eyJ[\w-]{10,8000}\.[\w-]{16,2000}/,
 };
 
+// A pattern that opens by looking behind is tried at every character. Most text has no token, and needs only this pass.
+const SOURCES = Object.values(TOKENS).map(({ source }) => source);
+const ANY_TOKEN = new RegExp(`${START}(?:${SOURCES.join("|")})`);
+
 // In every pattern the value is the end of the match, and every repetition is bounded or cannot fail.
-const RULES: Rule[] = [
-  ...Object.entries(TOKENS).map(([kind, { source }]) => ({
-    kind,
-    pattern: new RegExp(`${START}(?:${source})`, "g"),
-    accept: (value: string) => !isPlaceholder(value),
-  })),
+const TOKEN_RULES: Rule[] = Object.entries(TOKENS).map(([kind, { source }]) => ({
+  kind,
+  pattern: new RegExp(`${START}(?:${source})`, "g"),
+  accept: (value) => !isPlaceholder(value),
+}));
+
+const SHAPE_RULES: Rule[] = [
   {
     kind: "private key",
     // The body ends at the first character that no key has, so a key whose last line was cut off is still covered.

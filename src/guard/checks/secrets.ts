@@ -6,7 +6,7 @@ import type { Check, Sighting } from "../check.ts";
 import { type Tips, type Touch, touchesOf, unscanned } from "../history.ts";
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
-const BATCH_BYTES = 16 * 2 ** 20;
+const BATCH_BYTES = 4 * 2 ** 20;
 
 /** Reads every commit, since a secret that a later one removed is still published. */
 export const secrets: Check<Tips> = {
@@ -42,12 +42,7 @@ export const secrets: Check<Tips> = {
 };
 
 async function search(text: string, older: string[], place: { commit: string; path?: string }): Promise<Sighting[]> {
-  const known = new Set(older.flatMap((version) => version.split("\n").map((line) => line.trim())));
-  const lines = text.split("\n");
-  const isOld = (line = ""): boolean => known.has(line.trim());
-  // A replaced private key keeps its first line.
-  const added = lines.map((line, at) => (isOld(line) && (!line.includes("-----") || isOld(lines[at + 1])) ? "" : line));
-  return (await findSecrets(added.join("\n"))).map(({ kind, line }) => ({
+  return (await findSecrets(older.length > 0 ? blankOldLines(text, older) : text)).map(({ kind, line }) => ({
     ...place,
     rule: "secret",
     severity: "high",
@@ -56,6 +51,15 @@ async function search(text: string, older: string[], place: { commit: string; pa
     line: place.path ? line : undefined,
     text: `${place.path ? "This" : "The commit message"} looks like it holds a secret (${kind}). Revoke it: removing it does not unpublish it.`,
   }));
+}
+
+function blankOldLines(text: string, older: string[]): string {
+  const known = new Set(older.flatMap((version) => version.split("\n").map((line) => line.trim())));
+  const lines = text.split("\n");
+  const isOld = (line = ""): boolean => known.has(line.trim());
+  // A replaced private key keeps its first line.
+  const added = lines.map((line, at) => (isOld(line) && (!line.includes("-----") || isOld(lines[at + 1])) ? "" : line));
+  return added.join("\n");
 }
 
 function blobsOf({ blob = "", parentBlobs }: Touch): string[] {
