@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { waitingFindings } from "../../src/guard/state.ts";
 import { project } from "../support/project.ts";
 import { commitFiles } from "../support/scratch.ts";
 import { CI, CURRENT, githubWithActions, TOKEN, workflow } from "./guarded.ts";
@@ -33,19 +34,25 @@ test("guard exits 0 on its baseline, 1 on news and 4 on a broken check, in every
   ]);
   expect(text.output + json.output + sarif.output).not.toContain(TOKEN.slice(4));
 
+  const inbox = await repo.loop("inbox");
+  expect(inbox.stdout).toMatch(/G1[\s\S]*a key<U\+001B>\]0;\.txt:2[\s\S]*approve G1/);
+  expect(inbox.output).not.toContain(TOKEN.slice(4));
+
   commitFiles(repo.dir, { "bunfig.toml": "[install" });
   const broken = await repo.loop("guard");
   expect(broken).toMatchObject({
     code: 4,
     stdout: expect.stringMatching(/broken +bunfig.toml cannot be parsed[\s\S]*G1/),
   });
+  expect((await repo.loop("approve", "G1")).code).toBe(0);
+  expect(waitingFindings(repo.dir).filter(({ check }) => check === "secrets")).toEqual([]);
   expect(await repo.loop("guard", "--fix", "--baseline")).toMatchObject({
     code: 4,
     stderr: expect.stringContaining("together"),
   });
 });
 
-test("guard --fix holds one change, however often it runs, and touches no branch", async () => {
+test("guard --fix holds one change, however often it runs, which lands with no builder once it is approved", async () => {
   const loose = `# Caf\u00e9\n${workflow("uses: actions/checkout@v4", "uses: gone/action@v1")}`;
   const repo = await onGitHub({ [CI]: Buffer.from(loose, "latin1") });
   const main = repo.git("rev-parse", "main");
@@ -61,6 +68,15 @@ test("guard --fix holds one change, however often it runs, and touches no branch
     [],
     "",
   ]);
+
+  const held = repo.git("rev-parse", "refs/loop/work-1/T1^{tree}");
+  expect((await repo.loop("inbox")).stdout).toContain(`actions/checkout@${CURRENT}`);
+  expect((await repo.loop("approve", "T1")).code).toBe(0);
+  const run = await repo.loop("run");
+  expect(run.code, run.output).toBe(0);
+  expect(repo.commits("work-1")).toEqual([expect.stringMatching(/^ci: harden the workflows\n.*Loop-Proof: none/s)]);
+  expect(repo.git("rev-parse", "loop/work-1^{tree}", "main")).toBe(`${held}\n${main}`);
+  expect(["build", "review", "gate"].map((step) => repo.logs("T1", step).length)).toEqual([0, 1, 1]);
 });
 
 test("guard --rules sets nothing without consent, and once with it", async () => {
