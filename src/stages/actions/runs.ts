@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { LoopError } from "../../config/errors.ts";
-import { absentOn } from "../../trackers/github/answer.ts";
 import type { GitHub } from "../../trackers/github/connect.ts";
 
 const ACTIONS = "GET /repos/{owner}/{repo}/actions";
 const EVENTS = ["schedule", "workflow_dispatch"];
 const PAGE = { per_page: 100 };
-const MAX_MATRIX_PAGES = 3;
+/** The artifacts that hold state, and the job that makes each. */
+const MAKERS = { "loop-plan": "Plan", "loop-result": "Land" };
 
 const repository = z.object({ id: z.number() });
 const run = z.object({
@@ -17,9 +17,13 @@ const run = z.object({
   repository,
   head_repository: repository.nullish(),
 });
-const artifact = z.object({ id: z.int(), expired: z.boolean(), created_at: z.string() });
-const job = z.object({ name: z.string(), started_at: z.string().nullish(), completed_at: z.string().nullish() });
-const rule = z.object({ type: z.string(), reviewers: z.array(z.unknown()).optional() });
+/** A time that has not come yet is NaN, which is neither before nor after any other. */
+const time = z
+  .string()
+  .nullish()
+  .transform((text) => Date.parse(text ?? ""));
+const artifact = z.object({ id: z.int(), expired: z.boolean(), created_at: time });
+const job = z.object({ name: z.string(), started_at: time, completed_at: time });
 
 /** The newest state that this workflow left on the default branch. A fork's pull request can imitate all but that. */
 export async function findPreviousState(
@@ -41,47 +45,36 @@ export async function findPreviousState(
   }
   for (const { id } of runs.filter(isOwn).sort((a, b) => b.id - a.id)) {
     const found = await findArtifact(github, id);
+    // The next run would pass over whatever this one did, and do it again.
+    if (found && id > current.id) throw new LoopError(`Run ${id} has gone on from this one. Start a new run instead.`);
     if (found) return { run: id, artifact: found };
   }
   return undefined;
 }
 
-/** Any job of a run can upload under any name. So an artifact counts only if it was made while no matrix job ran. */
+/** Any job of a run can upload under any name. So an artifact counts only if it was made while its own job ran. */
 async function findArtifact(github: GitHub, runId: number): Promise<number | undefined> {
-  for (const [name, maker] of Object.entries({ "loop-result": "Land", "loop-plan": "Plan" })) {
+  const kept = [];
+  for (const [name, maker] of Object.entries(MAKERS)) {
     const schema = z.object({ artifacts: z.array(artifact) });
     const { artifacts } = await github.request(`${ACTIONS}/runs/{runId}/artifacts`, { runId, name }, { schema });
-    const kept = artifacts.filter(({ expired }) => !expired).sort((a, b) => b.id - a.id);
-    const span = kept.length > 0 ? await findJob(github, runId, maker) : undefined;
-    const made = kept.find(({ created_at }) =>
-      maker === "Land"
-        ? Date.parse(created_at) >= Date.parse(span?.started_at ?? "")
-        : Date.parse(created_at) <= Date.parse(span?.completed_at ?? ""),
-    );
-    if (made) return made.id;
+    kept.push(...artifacts.flatMap(({ id, expired, created_at }) => (expired ? [] : [{ id, maker, at: created_at }])));
   }
-  return undefined;
-}
-
-async function findJob(github: GitHub, runId: number, name: string): Promise<z.output<typeof job> | undefined> {
-  const schema = z.object({ jobs: z.array(job) });
-  for (let page = 1; page <= MAX_MATRIX_PAGES; page++) {
-    const { jobs } = await github.request(`${ACTIONS}/runs/{runId}/jobs`, { runId, page, ...PAGE }, { schema });
-    const found = jobs.find((each) => each.name === name);
-    if (found || jobs.length < PAGE.per_page) return found;
-  }
-  return undefined;
-}
-
-/** GitHub creates a missing environment on first use, with no protection at all. */
-export async function requireReviewers(github: GitHub, name: string): Promise<void> {
-  const schema = z.object({ protection_rules: z.array(rule).default([]) });
-  const found = await github
-    .request("GET /repos/{owner}/{repo}/environments/{name}", { name }, { schema })
-    .catch(absentOn(404));
-  if (found?.protection_rules.some(({ type, reviewers }) => type === "required_reviewers" && reviewers?.length)) return;
-  throw new LoopError(
-    `The environment ${name} has no required reviewers, so no person approved this push, and nothing was pushed. ` +
-      "Add them under Settings, Environments; or download the result and use import and publish.",
+  const jobs = kept.length > 0 ? await listJobs(github, runId) : [];
+  const genuine = kept.filter(({ maker, at }) =>
+    jobs.some(({ name, started_at, completed_at }) => name === maker && started_at <= at && at <= completed_at),
   );
+  return genuine.sort((a, b) => b.at - a.at || b.id - a.id)[0]?.id;
+}
+
+/** Those of every attempt, since a re-run goes on from what the attempt before it left. */
+async function listJobs(github: GitHub, runId: number): Promise<z.output<typeof job>[]> {
+  const schema = z.object({ jobs: z.array(job) });
+  const all = [];
+  for (let page = 1; ; page++) {
+    const params = { runId, filter: "all", page, ...PAGE };
+    const { jobs } = await github.request(`${ACTIONS}/runs/{runId}/jobs`, params, { schema });
+    all.push(...jobs);
+    if (jobs.length < PAGE.per_page) return all;
+  }
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { findPreviousState, requireReviewers } from "../../../src/stages/actions/runs.ts";
+import { requireReviewers } from "../../../src/stages/actions/environment.ts";
+import { findPreviousState } from "../../../src/stages/actions/runs.ts";
 import { connectGitHub } from "../../../src/trackers/github/connect.ts";
 import { fakeGitHub } from "../../support/fake-github.ts";
 import { useGitHubEnv } from "../../support/fake-github-env.ts";
@@ -28,7 +29,7 @@ test("takes state only from this repository's own runs on the default branch, an
     repository: { id: 1 },
     head_repository: { id: 1 },
   };
-  const runs = [
+  const runs: any[] = [
     { artifacts: [plan, result] },
     { artifacts: [plan, { ...result, created_at: at(4) }], event: "workflow_dispatch" },
     { artifacts: [{ ...plan, created_at: at(4) }] },
@@ -40,7 +41,9 @@ test("takes state only from this repository's own runs on the default branch, an
   ].map((run, id) => ({ ...own, ...run, id }));
   github.route("GET R/actions/runs/:id", ({ params }) => ({ body: runs[params.id] }));
   github.route("GET R/actions/workflows/7/runs", () => ({ body: { workflow_runs: runs } }));
-  github.route("GET R/actions/runs/:id/jobs", { body: { jobs } });
+  github.route("GET R/actions/runs/:id/jobs", ({ params, query }) => ({
+    body: { jobs: [...(query.filter === "all" ? jobs : []), ...(runs[params.id].again ?? [])] },
+  }));
   github.route("GET R/actions/runs/:id/artifacts", ({ params, query }) => ({
     body: {
       artifacts: runs[params.id].artifacts
@@ -50,6 +53,16 @@ test("takes state only from this repository's own runs on the default branch, an
   }));
 
   expect(await findPreviousState(client, "7")).toEqual({ run: 1, artifact: 110 });
+  await expect(findPreviousState(client, "0")).rejects.toThrow("Run 1 has gone on from this one");
+
+  // A re-run goes on from its first attempt, and what its own Plan leaves is newer than that.
+  Object.assign(runs[7], { artifacts: [plan, result], again: [{ name: "Plan", started_at: at(8) }] });
+  expect(await findPreviousState(client, "7")).toEqual({ run: 7, artifact: 171 });
+  runs[7].again[0].completed_at = at(8);
+  runs[7].artifacts = [{ ...plan, created_at: at(8) }, result, { ...result, created_at: at(9) }];
+  expect(await findPreviousState(client, "7")).toEqual({ run: 7, artifact: 170 });
+
+  runs[7].artifacts = [];
   runs[1].artifacts = [];
   expect(await findPreviousState(client, "7")).toEqual({ run: 0, artifact: 101 });
   runs[0].artifacts = [];
