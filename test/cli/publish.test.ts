@@ -199,6 +199,7 @@ test("--per-issue keeps dependent fixes together, and a repeat changes nothing",
     [`owner:${BRANCH}-issue-2`, ["Closes #2", "Closes #4"]],
   ]);
   expect(origin.git("diff", "--name-only", "main", `${BRANCH}-issue-2`, "--", "src")).toBe("src/m2.js\nsrc/m4.js");
+  expect((await repo.loop("drop", "T4")).stderr).toContain(`already pushed, to origin/${BRANCH}-issue-2`);
 
   const before = [origin.git("for-each-ref"), github.writes().length];
   expect((await repo.loop("publish", "--per-issue", "--yes")).stdout).toContain("Nothing to publish");

@@ -1,7 +1,7 @@
 import { LoopError } from "../../config/errors.ts";
 import { requireCleanCheckout } from "../../git/branch.ts";
-import { type Commit, readCommit, shortId } from "../../git/commits.ts";
-import { trailerValues } from "../../git/message.ts";
+import { type Commit, listCommits, readCommit, shortId } from "../../git/commits.ts";
+import { parseMessage, trailerValues } from "../../git/message.ts";
 import { findDefaultBranch, isAncestor } from "../../git/repo.ts";
 import { readOverview } from "../../state/overview.ts";
 import type { Task } from "../../state/plan.ts";
@@ -59,8 +59,11 @@ export async function findRewritable(project: Project, id: string): Promise<Land
   return { task, commit, parent, later: commits.slice(at + 1), tip };
 }
 
-export async function requireUnshared({ repo, config }: Project, { id }: Commit): Promise<void> {
-  const listing = ["for-each-ref", "--count=1", "--format=%(refname:lstrip=2)", "--contains", id, "refs/remotes/"];
+export async function requireUnshared({ repo, config }: Project, { id, message }: Commit): Promise<void> {
+  // `publish --per-issue` pushes rebased copies, which keep the message.
+  const pushed = await listCommits(repo.git, ["--remotes=*/loop/*", `^${id}^`]);
+  const copy = pushed.find((commit) => parseMessage(message).task && commit.message === message)?.id ?? id;
+  const listing = ["for-each-ref", "--count=1", "--format=%(refname:lstrip=2)", "--contains", copy, "refs/remotes/"];
   const remote = await repo.git.text(listing);
   const trunk = await findDefaultBranch(repo, config.defaultBranch);
   if (!remote && !(await isAncestor(repo.git, id, trunk.commit))) return;
