@@ -13,7 +13,7 @@ const MAX_FILES = 1000;
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const MAX_TOTAL_BYTES = 32 * 2 ** 20;
 const STATUSES: Record<string, Entry["status"]> = { A: "added", D: "deleted", R: "renamed" };
-const UNREPLACED = { GIT_NO_REPLACE_OBJECTS: "1" };
+export const UNREPLACED = { GIT_NO_REPLACE_OBJECTS: "1" };
 
 /**
  * What differs between two commits or trees. Git only lists the paths and hands over the blobs: lines are compared

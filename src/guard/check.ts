@@ -10,7 +10,7 @@ export interface Sighting extends Omit<KnownFinding, "key" | "check" | "class"> 
   identity: string;
 }
 
-export type Outcome<Memo = unknown> =
+export type CheckOutcome<Memo = unknown> =
   | { status: "ran"; sightings: Sighting[]; memo?: Memo; detail?: string }
   /** With nothing left to check, earlier findings go. Without the means to check, they stay. */
   | { status: "does-not-apply" | "cannot-run"; detail: string; memo?: Memo };
@@ -32,7 +32,7 @@ export interface Check<Memo = unknown> {
   /** Whether to run whatever the stamp says, if it could run the last time. */
   isLive?(subject: Subject): Promise<boolean>;
   /** `memo` is what its last run since the baseline left. Throwing means that the check is broken. */
-  run(subject: Subject, memo: Memo | undefined): Promise<Outcome<Memo>>;
+  run(subject: Subject, memo: Memo | undefined): Promise<CheckOutcome<Memo>>;
 }
 
 export function today(): string {

@@ -2,15 +2,15 @@ import { createRedactor } from "../firewall/redact.ts";
 import { oneLine } from "../firewall/text.ts";
 import { shortHash } from "../trackers/conventions.ts";
 import { tokensInEnvironment } from "../trackers/github/hosts.ts";
-import type { Check, Outcome, Sighting } from "./check.ts";
+import type { Check, CheckOutcome, Sighting } from "./check.ts";
 import { GUARD_FORMAT, type GuardState, type KnownFinding } from "./state.ts";
 
 export interface Run {
   check: Check;
   stamp: string;
-  outcome: Outcome | { status: "broken"; detail: string; memo?: undefined };
+  outcome: CheckOutcome | { status: "broken"; detail: string; memo?: undefined };
   /** Present on the check's first run since the baseline was taken. */
-  atBaseline?: Outcome;
+  atBaseline?: CheckOutcome;
 }
 
 /** The state for a new baseline. A secret is never accepted into one. */

@@ -1,5 +1,5 @@
 import { decodeBytes } from "../git/bytes.ts";
-import { hasBlob } from "../git/diff.ts";
+import { hasBlob, UNREPLACED } from "../git/diff.ts";
 import type { Git } from "../git/run.ts";
 
 /** The last commit scanned on each ref. A person scans the local branch and a patrol the remote's. */
@@ -37,7 +37,7 @@ export async function touchesOf(git: Git, commits: string[]): Promise<Touch[]> {
     "--no-renames",
     "--ignore-submodules=none",
   ];
-  const options = { input: `${commits.join("\n")}\n`, env: { GIT_NO_REPLACE_OBJECTS: "1" } };
+  const options = { input: `${commits.join("\n")}\n`, env: UNREPLACED };
   const fields = decodeBytes(await git.bytes(["diff-tree", ...flags], options))
     .split("\0")
     .values();

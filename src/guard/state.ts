@@ -54,10 +54,6 @@ export function haltingFindings(root: string): Finding[] {
   return waitingFindings(root).filter((finding) => finding.class === "secrets");
 }
 
-export function isFindingId(id: string): boolean {
-  return /^G\d+$/i.test(id);
-}
-
 export function acknowledgeFinding(root: string, id: string): Finding {
   const found = waitingFindings(root).find((finding) => finding.id === id.toUpperCase());
   if (!found) throw new LoopError(`No finding ${id} is waiting. List those that are: maintainer-loop guard`);

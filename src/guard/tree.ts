@@ -1,6 +1,6 @@
 import { LoopError } from "../config/errors.ts";
 import { decodeBytes } from "../git/bytes.ts";
-import { readBlobs } from "../git/diff.ts";
+import { readBlobs, UNREPLACED } from "../git/diff.ts";
 import type { Site } from "./site.ts";
 
 const MAX_FILE_BYTES = 1_000_000;
@@ -23,7 +23,7 @@ export function treeAt({ repo: { git }, rules }: Site, commit: string): Tree {
     (/test|fixture/.test(rules.roleOf(path)) || rules.protectedAs(path) === "installed dependencies");
 
   const files: Tree["files"] = async (pattern) => {
-    listing ??= git.bytes(["ls-tree", "-r", "-l", "-z", commit], { env: { GIT_NO_REPLACE_OBJECTS: "1" } });
+    listing ??= git.bytes(["ls-tree", "-r", "-l", "-z", commit], { env: UNREPLACED });
     const entries = decodeBytes(await listing)
       .split("\0")
       .flatMap((row) => {

@@ -15,12 +15,8 @@ export const secrets: Check<Tips> = {
   finds: "event",
   run: async ({ repo: { git }, tree, ref, signal }, tips = {}) => {
     const commits = await listCommits(git, await unscanned(git, tree.commit, tips));
-    const touches = (
-      await touchesOf(
-        git,
-        commits.map(({ id }) => id),
-      )
-    ).filter(({ blob }) => blob);
+    const ids = commits.map(({ id }) => id);
+    const touches = (await touchesOf(git, ids)).filter(({ blob }) => blob);
     const sizes = await blobSizes(git, touches.flatMap(blobsOf));
     const isSmall = (id: string): boolean => (sizes.get(id) ?? 0) <= MAX_FILE_BYTES;
     const readable = touches.filter(({ blob = "" }) => isSmall(blob));

@@ -15,8 +15,8 @@ import type { Session } from "../session.ts";
 import type { AttemptEnd } from "../settle.ts";
 import { carryOut } from "../task.ts";
 import { type Evidence, TASK_BUNDLE } from "./evidence.ts";
-import { readForeignFile } from "./foreign-files.ts";
-import { parseBundle, Refused, requireFit, writeBundle } from "./git-bundle.ts";
+import { Refused, readForeignFile } from "./foreign-files.ts";
+import { parseBundle, requireFit, writeBundle } from "./git-bundle.ts";
 import { mayBePublic, sweep } from "./public-state.ts";
 
 /** A matrix job: takes one task as far as the gate, and leaves `<task>.bundle` and `<task>.json` in the folder. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { parseJson } from "../../agents/last-object.ts";
-import { readForeignFile } from "./foreign-files.ts";
-import { type BundleLimits, Refused } from "./git-bundle.ts";
+import { Refused, readForeignFile } from "./foreign-files.ts";
+import type { BundleLimits } from "./git-bundle.ts";
 
 export const TASK_BUNDLE: BundleLimits = { bytes: 10_000_000, unpackedBytes: 50_000_000, commits: 1 };
 

@@ -2,7 +2,9 @@ import { lstatSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import AdmZip from "adm-zip";
 import { LoopError } from "../../config/errors.ts";
-import { Refused } from "./git-bundle.ts";
+
+/** Says what is wrong with a file from another machine, as the end of a sentence about that file. */
+export class Refused extends LoopError {}
 
 /** Gives the file of that name, if there is one. */
 export type ReadFile = (name: string, maxBytes: number) => Buffer | undefined;

@@ -1,7 +1,7 @@
-import { LoopError } from "../../config/errors.ts";
 import { oneLine } from "../../firewall/text.ts";
 import { shortId } from "../../git/commits.ts";
 import { findCommit, type Repo } from "../../git/repo.ts";
+import { Refused } from "./foreign-files.ts";
 import { packFits } from "./pack-size.ts";
 
 /** What a bundle may hold: as a file, unpacked, and in commits. */
@@ -17,9 +17,6 @@ export interface Bundle {
   refs: Map<string, string>;
   pack: Buffer;
 }
-
-/** Says what is wrong with a file from another machine, as the end of a sentence about that file. */
-export class Refused extends LoopError {}
 
 const MAX_HEADER_BYTES = 1_000_000;
 /** How much longer a tree's listing may be than the base's: room for the 5,000 files that one change may have. */
@@ -55,10 +52,7 @@ export async function unpackBundle(
   limits: BundleLimits,
 ): Promise<Map<string, string[]>> {
   const { git } = repo;
-  for (const id of needs) {
-    if (!(await findCommit(git, id)))
-      throw new Refused(`builds on ${shortId(id)}, which is not here. Run git pull on the default branch first.`);
-  }
+  for (const id of needs) await requireBase(repo, id);
   requireFit(repo, pack, limits);
   const indexed = await git.attempt(["index-pack", "--stdin", "--fix-thin", "--strict"], { input: pack });
   if (indexed.code !== 0) throw new Refused(`holds a malformed object: ${oneLine(indexed.stderr, 200)}`);
@@ -79,6 +73,11 @@ export async function unpackBundle(
       throw new Refused(`has a commit, ${shortId(id)}, that is too large to check out.`);
   }
   return commits;
+}
+
+export async function requireBase({ git }: Repo, id: string): Promise<void> {
+  if ((await findCommit(git, id)) !== id)
+    throw new Refused(`builds on ${shortId(id)}, which is not here. Run git pull on the default branch first.`);
 }
 
 export function requireFit({ objectFormat }: Repo, pack: Buffer, { unpackedBytes }: BundleLimits): void {

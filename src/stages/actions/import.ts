@@ -15,7 +15,7 @@ import { shortHash } from "../../trackers/conventions.ts";
 import { pathRules } from "../../verify/paths.ts";
 import { copyRefs, type Project } from "../milestone.ts";
 import { writeReport } from "../report.ts";
-import { Refused } from "./git-bundle.ts";
+import { Refused } from "./foreign-files.ts";
 import { type Arrival, adopt, STATE_FILES, withArtifact } from "./read-artifact.ts";
 
 /** Takes in a run's result, and gives the folder in which the earlier state is kept. The caller holds the run lock. */

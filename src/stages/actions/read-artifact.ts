@@ -2,15 +2,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LoopError } from "../../config/errors.ts";
 import { readText, writeText } from "../../config/text-file.ts";
-import { shortId } from "../../git/commits.ts";
-import { findCommit } from "../../git/repo.ts";
 import { type Milestone, TASK_ID, taskRef } from "../../state/plan.ts";
 import { requireMilestone, type State, stateIn } from "../../state/state.ts";
 import { withStore } from "../../verify/scratch.ts";
 import { isMilestoneName, type Project } from "../milestone.ts";
 import { BRANCH_BUNDLE, BRANCH_FILE } from "./artifact.ts";
-import { openArtifact, type ReadFile } from "./foreign-files.ts";
-import { parseBundle, Refused, unpackBundle } from "./git-bundle.ts";
+import { openArtifact, type ReadFile, Refused } from "./foreign-files.ts";
+import { parseBundle, requireBase, unpackBundle } from "./git-bundle.ts";
 
 /** An artifact that is well formed. Its objects are in the repository, but no ref and no state has changed yet. */
 export interface Arrival {
@@ -50,14 +48,9 @@ async function check({ repo }: Project, read: ReadFile, scratch: string): Promis
   const state = stateIn(scratch);
   for (const ledger of [state.triage, state.progress]) ledger.all();
   const milestone = requireMilestone(state);
-  const { name, branch } = milestone;
+  const { name, branch, base } = milestone;
   if (!(await isMilestoneName(repo, name))) throw new Refused("has a milestone whose name cannot name a branch.");
-  const base = await findCommit(repo.git, milestone.base);
-  if (base !== milestone.base) {
-    throw new Refused(
-      `builds on ${shortId(milestone.base)}, which is not here. Run git pull on the default branch first.`,
-    );
-  }
+  await requireBase(repo, base);
 
   const bytes = read(BRANCH_FILE, BRANCH_BUNDLE.bytes);
   const bundle = bytes && parseBundle(bytes);
