@@ -29,7 +29,10 @@ export interface Cli {
   subcommand: string[];
 }
 
-export type AgentJob = Pick<Job, "launch" | "stdin" | "read" | "model">;
+export interface AgentJob extends Pick<Job, "launch" | "stdin" | "read" | "model"> {
+  /** Set for a CLI that reports its price only at its end: it gets SIGINT before it is killed. */
+  tellsPriceOnInterrupt?: boolean;
+}
 
 /** Follows the standard output of one process. */
 export interface Reader {

@@ -2,6 +2,7 @@ import { jobEnvironment } from "./environment.ts";
 import type { Network } from "./gateway.ts";
 import type { Grants } from "./grants.ts";
 import { fillHome } from "./home.ts";
+import { interruptOn } from "./interrupt.ts";
 import type { Inside, Job, JobEnd, Places, Sandbox } from "./sandbox.ts";
 
 /** A job with everything worked out that does not depend on the back end. */
@@ -30,7 +31,9 @@ export interface Command {
 
 /** Asks the job what to run, now that it is known how things look from inside, and fills its home folder. */
 export function commandOf(prepared: Prepared, inside: Inside, tmp: string): Command {
-  const { argv, env, homeFiles = {}, cwd = inside.workspace } = prepared.job.launch(inside);
+  const { job, grants, places, home } = prepared;
+  const { argv, env, homeFiles = {}, cwd = inside.workspace } = job.launch(inside);
   fillHome(prepared, homeFiles);
-  return { argv, cwd, env: { ...jobEnvironment(prepared.grants, prepared.places.root, inside, tmp), ...env } };
+  const watcher = job.interrupt ? interruptOn(job.interrupt, { outside: home, inside: inside.home }) : [];
+  return { argv: [...watcher, ...argv], cwd, env: { ...jobEnvironment(grants, places.root, inside, tmp), ...env } };
 }

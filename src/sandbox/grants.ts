@@ -22,7 +22,7 @@ export interface Grants {
   env: string[];
   /** Variables that tell toolchains where they are. */
   toolEnv: Record<string, string>;
-  /** Whether it reaches the model, through the gateway or at the agent's own hosts. */
+  /** Whether it reaches the model, through the gateway. */
   model: boolean;
   hosts: string[];
   /** Ports of this machine's loopback. */

@@ -64,9 +64,8 @@ function prepare(job: Job, grants: Grants, places: Places): Prepared {
     (path) => !secrets.some((secret) => isWithin(realPath(path), secret)),
   );
   const read = [...Object.values(grants.read).flat(), ...grants.caches.map((cache) => cache.path), ...own];
-  const hosts = [...grants.hosts, ...(grants.model ? (job.modelHosts ?? []) : [])];
-  const ports = [...new Set([...grants.ports, ...loopbackPorts(hosts)])];
-  const network = { model: grants.model ? job.model : undefined, hosts, ports };
+  const ports = [...new Set([...grants.ports, ...loopbackPorts(grants.hosts)])];
+  const network = { model: grants.model ? job.model : undefined, hosts: grants.hosts, ports };
   return { job, grants, places, read, network, dir, home, tmp };
 }
 

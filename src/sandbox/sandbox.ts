@@ -73,11 +73,11 @@ export interface Job {
   /** Read-only paths besides the system's, the toolchains' and `sandbox.read`: an agent's own program. */
   read?: string[];
   model?: ModelRoute;
-  /** Hosts that the agent reaches directly, through the runner's proxy. */
-  modelHosts?: string[];
   timeoutMs: number;
   /** Kills the job. */
   signal: AbortSignal;
+  /** Sends its program SIGINT, within about a second. */
+  interrupt?: AbortSignal;
   onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
 }
 

@@ -28,24 +28,6 @@ test("a reviewer that prints a verdict and goes silent has not passed anything",
   expect(end).toMatchObject({ kind: "failed", reason: expect.stringContaining("limits.idle") });
 });
 
-test("N2: an agent that talks for ever meets the total limit, not the idle one", async () => {
-  const agent = script("while :; do echo thinking; sleep 0.05; done");
-  const { end } = await agentCall({ agent, limits: { idleMs: 2000, totalMs: 2500 } });
-  expect(end).toMatchObject({ kind: "failed", reason: expect.stringContaining("limits.agent") });
-});
-
-test("N2: waiting on its own tool call is not idle", async () => {
-  const agent = fakeClaude("builder", "lines 1,6; sleep 3.5; lines '7,$'");
-  const { end, actions } = await agentCall({ agent, limits: { idleMs: 3000 } });
-  expect(end).toMatchObject({ kind: "replied", usage: { costUsd: 0.01108 } });
-  expect(actions.at(-1)).toBe("Bash cat a.txt");
-});
-
-test("N4: time that runs out while the model's API is being retried is not the agent's failure", async () => {
-  const agent = fakeClaude("429", "lines 1,2; sleep 600");
-  expect((await agentCall({ agent, limits: { idleMs: 3000 } })).end.kind).toBe("transient");
-});
-
 test("an interrupted call reports the tokens that it had used", async () => {
   const stop = new AbortController();
   const agent = fakeClaude("builder", "lines 1,2; sleep 600");

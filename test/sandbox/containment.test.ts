@@ -100,6 +100,14 @@ describe.each(linux ? ["bwrap", "srt"] : ["srt"])("%s", (kind) => {
     expect(ends.map((end) => end.output)).toEqual(["up\n", "up\n"]);
   });
 
+  test("an interrupt reaches the job's program, which ends by itself", async () => {
+    const { sh } = await rig({ kind });
+    const stop = new AbortController();
+    const job = { interrupt: stop.signal, onOutput: () => stop.abort() };
+    const end = await sh(`trap "echo price; exit 5" INT; echo up; ${uniqueSleep()} & wait`, job);
+    expect(end).toMatchObject({ code: 5, output: "up\nprice\n" });
+  });
+
   linuxTest("a daemon that holds the output open is dead when the job ends, times out or is aborted", async () => {
     const { sh } = await rig({ kind });
     const sleep = uniqueSleep();

@@ -28,8 +28,9 @@ export const claude: CliAdapter = {
       read,
       model: access.route,
       stdin: call.prompt,
+      tellsPriceOnInterrupt: true,
       launch: ({ home, modelUrl = "" }) => ({
-        argv: [...interruptedInTime(call.limits.totalMs), path, ...flags(call)],
+        argv: [path, ...flags(call)],
         env: {
           [access.variable]: PLACEHOLDER,
           ANTHROPIC_BASE_URL: modelUrl,
@@ -50,12 +51,6 @@ export const claude: CliAdapter = {
   reader: claudeReader,
   flags,
 };
-
-/** It tells its price when it is interrupted, but not when it is killed, and the longest calls cost the most. */
-function interruptedInTime(totalMs: number): string[] {
-  const seconds = (totalMs - Math.min(totalMs / 5, 5000)) / 1000;
-  return ["/bin/sh", "-c", `(sleep ${seconds.toFixed(1)} && kill -INT $$) >/dev/null 2>&1 & exec "$@"`, "sh"];
-}
 
 function flags({ agent, role, limits }: Flagged): string[] {
   const writes = AUTHORITY[role].workspace === "write";

@@ -121,7 +121,7 @@ function conclude({ result, error, limit }: Seen, code: number | undefined): Con
     return value ? { kind: "answered", value } : answerIn(result.result ?? "");
   }
   const message = result.result || result.errors.join(" ") || result.subtype;
-  if (result.terminal_reason?.startsWith("aborted")) return failed("it ran out of time (limits.agent)");
+  if (result.terminal_reason?.startsWith("aborted")) return failed("it was interrupted");
   if (result.subtype === "error_max_budget_usd") return { kind: "over-budget" };
   if (result.api_error === "usage_limit_reached" || (error === "rate_limit" && limit?.status === "rejected")) {
     return { kind: "usage-limit", resetsAt: limit?.resetsAt ? new Date(limit.resetsAt * 1000) : undefined };
