@@ -6,7 +6,7 @@ import { type Grants, grantsOf } from "./grants.ts";
 import { isAllowed, isLoopback, parseAddress } from "./hosts.ts";
 import { authorityViolations } from "./invariants.ts";
 import { INSIDE } from "./mounts.ts";
-import { isWithin } from "./paths.ts";
+import { entryAt, isWithin, realPath } from "./paths.ts";
 import type { JobEnd, Places } from "./sandbox.ts";
 
 const MAX_OUTPUT = 200_000;
@@ -54,11 +54,12 @@ export function explainDenials(output: string, end: JobEnd, settings: Config["sa
 
   return [
     addresses.flatMap((address) => explainAddress(address, grants)),
-    paths.map((path) =>
-      wouldBreak({ read: [path] })
-        ? `It could not read ${path}, which no setting can show to it.`
-        : `It could not read ${path}, which exists outside the sandbox. Add it to sandbox.read.`,
-    ),
+    paths.map((path) => {
+      if (wouldBreak({ read: [path] })) return `It could not read ${path}, which no setting can show to it.`;
+      return isHiddenFile(path, grants)
+        ? `It could not read ${path}, which is hidden because it can hold a password. If it holds none, add it to sandbox.read.`
+        : `It could not read ${path}, which exists outside the sandbox. Add it to sandbox.read.`;
+    }),
     variables.map((name) =>
       wouldBreak({ env: [name] })
         ? `It wants ${name}, the tracker token, which no job may have. Leave that check out of loop/gate.sh.`
@@ -92,5 +93,9 @@ function outsidePath(printed: string, grants: Grants, places: Places): string[] 
   const visible = [...Object.values(grants.read).flat(), ...grants.caches.map((cache) => cache.path)];
   const own = ["/dev", "/proc", places.scratch];
   const isSeen = path === "/tmp" || [...visible, ...own].some((folder) => isWithin(path, folder));
-  return !isSeen && !/\p{C}/u.test(path) && existsSync(path) ? [path] : [];
+  return (!isSeen || isHiddenFile(path, grants)) && !/\p{C}/u.test(path) && existsSync(path) ? [path] : [];
+}
+
+function isHiddenFile(path: string, grants: Grants): boolean {
+  return grants.hidden.includes(realPath(path)) && entryAt(realPath(path))?.isFile() === true;
 }

@@ -38,6 +38,14 @@ export function overlay(layers: string[], dir: string, target: string): string[]
   return [...layers.flatMap((layer) => ["--overlay-src", layer]), "--overlay", upper, work, target];
 }
 
+/** Writes a file without settings in `dir`, to stand for a hidden one: tools stop at a file that they may not read. */
+export function blankFor(path: string, dir: string): string {
+  // Maven stops at an empty file too.
+  const [name, text] = path.endsWith(".xml") ? ["blank.xml", "<settings/>"] : ["blank", ""];
+  writeFileSync(join(dir, name), text);
+  return join(dir, name);
+}
+
 function show(path: string): string[] {
   // /bin and /lib are links on most systems, and a link is cheaper than a mount.
   const isTopLink = path.lastIndexOf("/") === 0 && entryAt(path)?.isSymbolicLink();
@@ -46,9 +54,6 @@ function show(path: string): string[] {
 
 function hide(path: string, dir: string): string[] {
   const entry = entryAt(path);
-  if (!entry?.isFile()) return entry?.isDirectory() ? ["--tmpfs", path] : [];
-  if (!path.endsWith(".xml")) return ["--dev-bind", "/dev/null", path];
-  // Maven stops at an empty file.
-  writeFileSync(join(dir, "settings.xml"), "<settings/>");
-  return ["--ro-bind", join(dir, "settings.xml"), path];
+  if (entry?.isFile()) return ["--ro-bind", blankFor(path, dir), path];
+  return entry?.isDirectory() ? ["--tmpfs", path] : [];
 }

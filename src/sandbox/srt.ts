@@ -7,9 +7,9 @@ import { packageFile } from "../config/package-files.ts";
 import { removeTree } from "../config/remove-tree.ts";
 import { type Backend, commandOf, type Prepared } from "./backend.ts";
 import { PROXY_VARIABLES, proxyEnvironment } from "./environment.ts";
-import { PROC } from "./mounts.ts";
+import { blankFor, PROC } from "./mounts.ts";
 import { BRIDGE_FILES, runNamespace, withBridge } from "./namespace.ts";
-import { entryAt, namesIn, realPath } from "./paths.ts";
+import { entryAt, isWithin, namesIn, realPath } from "./paths.ts";
 import { runProcess } from "./process.ts";
 import { withRelocatedLoan } from "./relocate.ts";
 import type { JobEnd } from "./sandbox.ts";
@@ -79,6 +79,9 @@ export async function srtOnLinux(bwrap: string): Promise<Backend> {
         tmp,
       );
       const bridgeFiles = bridge ? [bridge.socket, ...BRIDGE_FILES.map(packageFile)] : [];
+      const blanked = grants.hidden.filter(
+        (path) => entryAt(path)?.isFile() && read.some((shown) => isWithin(path, shown)),
+      );
       const wrapped = await srt.wrapCommandWithSandboxLinux({
         command: RUN_ARGUMENTS,
         binShell: "/bin/sh",
@@ -88,9 +91,10 @@ export async function srtOnLinux(bwrap: string): Promise<Backend> {
         // srt would search the runner's folder for files to protect, and that folder is hidden whole.
         ripgrepConfig: { command: "true" },
         readConfig: {
-          denyOnly: ["/", ...grants.hidden],
+          denyOnly: ["/", ...grants.hidden.filter((path) => !blanked.includes(path))],
           allowWithinDeny: [...read, realPath(job.workspace.dir), ...bridgeFiles],
         },
+        maskedFileBinds: blanked.map((path) => ({ realPath: path, fakePath: blankFor(path, prepared.dir) })),
         writeConfig: { allowOnly: write, denyWithinAllow: [] },
       });
       const guarded = wrapped.replace(" --proc /proc -- ", ` ${PROC.join(" ")} -- `);

@@ -30,6 +30,17 @@ test("names what the proxy refused, and a program that goes around the proxy", (
   expect(explain("getaddrinfo ENOTFOUND example.test", settings)).toEqual([expect.stringContaining("HTTPS_PROXY")]);
 });
 
+test("names a toolchain's hidden settings file, until sandbox.read shows it", () => {
+  const maven = scratchDir({ "bin/m2.conf": "", "conf/settings.xml": "<settings/>" });
+  runnerEnv({ PATH: `${maven}/bin:${process.env.PATH}` });
+  const path = `${maven}/conf/settings.xml`;
+  const output = `[FATAL] Non-readable settings ${path}: ${path} (Operation not permitted)`;
+  expect(explain(output)).toEqual([
+    `It could not read ${path}, which is hidden because it can hold a password. If it holds none, add it to sandbox.read.`,
+  ]);
+  expect(explain(output, { read: [path] })).toEqual([]);
+});
+
 test("says nothing about an ordinary failure, a huge output, or a run without a sandbox", () => {
   const output = `expected 1, see https://example.test\n/usr/bin/env: x: not found\nENOENT '/no/such/file'\nNEVER_SET is missing`;
   expect(explain(output)).toEqual([]);

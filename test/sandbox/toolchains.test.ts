@@ -47,6 +47,15 @@ describe.each(process.platform === "linux" ? ["bwrap", "srt"] : ["srt"])("%s", (
     expect(caches).toEqual(["crate", "dist"]);
   });
 
+  // Seatbelt can only refuse a file.
+  test.runIf(process.platform === "linux")("a toolchain's hidden settings read as blank, with no error", async () => {
+    const prefix = scratchDir({ "bin/m2.conf": "", "conf/settings.xml": "decoy", "etc/npmrc": "decoy" });
+    runnerEnv({ PATH: `${prefix}/bin:${process.env.PATH}` });
+    const { sh } = await rig({ kind });
+    const end = await sh(`cat ${prefix}/etc/npmrc ${prefix}/conf/settings.xml`);
+    expect(end).toMatchObject({ code: 0, output: "<settings/>" });
+  });
+
   test("the checkout stays hidden when it is on PATH or inside a toolchain", async () => {
     const prefix = scratchDir({ "conda-meta/history": "", "bin/tool-a": prints("conda"), ".condarc": "decoy" });
     const places = placesIn(prefix);
