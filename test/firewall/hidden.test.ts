@@ -29,6 +29,9 @@ test.each([
   ["a\n\n[^1]: UNSEEN and unused\n\nb", "a\n\n\n\nb"],
   ["```js UNSEEN\na\n```", "```js\na\n```"],
   [`${"> ".repeat(20)}<!-- UNSEEN -->`, "> ".repeat(20)],
+  [`${"> ".repeat(9)}[//]: # (UNSEEN)\n\na`, `${"> ".repeat(9)}\n\na`],
+  [`${"- > ".repeat(10)}[a\\]]: b\n"UNSEEN \`c\`"\n>\nd`, `${"- > ".repeat(10)}\n>\nd`],
+  [`[a]\n\n${">".repeat(12)}[a]: https://example.com "UNSEEN"`, `[a]\n\n${">".repeat(12)}[a]: https://example.com`],
 ])("takes the hidden text out of %j", (markdown, visible) => {
   const parts = splitHidden(markdown);
   expect(parts.visible).toBe(visible);
@@ -44,6 +47,7 @@ test.each([
   "<details><summary>Log</summary>\n\nline\n\n</details>",
   "a stray </script> and another </script>",
   "a[^1]\n\n[^1]: a footnote in use",
+  `~~~\n${"> ".repeat(9)}[a]: b\n~~~`,
   OTHER_SCRIPTS,
 ])("keeps %j", (markdown) => expect(splitHidden(markdown)).toEqual({ visible: markdown, hidden: [] }));
 
