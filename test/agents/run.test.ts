@@ -30,7 +30,7 @@ test("a reviewer that prints a verdict and goes silent has not passed anything",
 
 test("an interrupted call reports the tokens that it had used", async () => {
   const stop = new AbortController();
-  const agent = fakeClaude("builder", "lines 1,2; sleep 600");
+  const agent = fakeClaude("builder", "lines 1,2; exec sleep 600");
   const { end } = await agentCall({ agent, signal: stop.signal, onAction: () => stop.abort() });
   expect(end).toEqual({ kind: "interrupted", usage: { inputTokens: 1300, outputTokens: 1 } });
 });
