@@ -30,6 +30,8 @@ export interface Cli {
 }
 
 export interface AgentJob extends Pick<Job, "launch" | "stdin" | "read" | "model"> {
+  /** The credentials that the gateway uses for it. */
+  secrets: string[];
   /** Set for a CLI that reports its price only at its end: it gets SIGINT before it is killed. */
   tellsPriceOnInterrupt?: boolean;
 }

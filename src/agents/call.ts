@@ -15,6 +15,8 @@ export interface AgentCall<Role extends AgentRole = AgentRole> {
   subject: { issue?: number; task?: string; attempt?: number; issues?: number[] };
   limits: { totalMs: number; idleMs: number; budgetUsd: number };
   signal: AbortSignal;
+  /** Gets the login's secrets before the agent starts: a stored token may have been renewed since the last call. */
+  onSecrets(secrets: string[]): void;
   /** Each line that the agent prints, not yet redacted. */
   onLine(line: string): void;
   /** What the agent is doing now, such as `Read src/a.js`. Not yet redacted. */

@@ -44,6 +44,7 @@ export const command: Adapter = {
     const set = Object.entries(variables).filter(([, value]) => value !== undefined);
     return {
       stdin: prompt,
+      secrets: [],
       read: [...new Set([realpathSync(program), program, ...files.filter((file) => file !== undefined)])],
       launch: () => ({
         argv: [program, ...words.map((word, index) => files[index] ?? word)],

@@ -23,6 +23,7 @@ export async function callAgent<Role extends AgentRole>(call: AgentCall<Role>): 
     return { kind: "fatal", reason: error.message, usage: reader.usage() };
   }
 
+  call.onSecrets(job.secrets);
   const conclusion = conclude(call, reader, await supervise(call, job, reader));
   const end = conclusion.kind === "answered" ? narrow(call.role, conclusion.value) : conclusion;
   return { ...end, usage: reader.usage() };

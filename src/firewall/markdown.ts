@@ -25,7 +25,9 @@ export function regionsOf(markdown: string): Region[] {
   // Same length, so that offsets hold; the parser would skip a byte order mark.
   const flattened = markdown.replace(/^\uFEFF/, "x").replace(DEEP_NESTING, (prefix) => `${prefix.slice(0, -1)}x`);
   const parsed = collect(fromMarkdown(flattened, { extensions: [{ disable: { null: SLOW_CONSTRUCTS } }] }));
-  const deep = deepDefinitions(markdown).filter(({ start: at }) => !parsed.some(({ start, end }) => start <= at && at < end));
+  const deep = deepDefinitions(markdown).filter(
+    ({ start: at }) => !parsed.some(({ start, end }) => start <= at && at < end),
+  );
   return [...parsed, ...deep].sort((a, b) => a.start - b.start);
 }
 

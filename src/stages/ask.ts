@@ -76,7 +76,7 @@ export function createAsk(context: Context): Ask {
 }
 
 async function callOnce<Role extends AgentRole>(
-  { sandbox, repo, store, config, state, signal, redact, emit }: Context,
+  { sandbox, repo, store, config, state, signal, addSecrets, redact, emit }: Context,
   { id, ...question }: Question<Role>,
   agent: AgentChoice,
   budgetUsd: number,
@@ -93,6 +93,7 @@ async function callOnce<Role extends AgentRole>(
       root: repo.root,
       limits: { totalMs: config.limits.agent, idleMs: config.limits.idle, budgetUsd },
       signal,
+      onSecrets: addSecrets,
       onLine: (line) => log.write(redact(line)),
       onAction(said): void {
         const action = oneLine(redact(said), 200);

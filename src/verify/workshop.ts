@@ -23,6 +23,8 @@ export interface Workshop {
   view: CheckoutPool;
   desks: Recycler;
   secrets: string[];
+  /** Adds to `secrets`, and to what `redact` masks. */
+  addSecrets(values: string[]): void;
   redact(text: string): string;
   /** Kills every job. Its reason is the error to stop with. */
   signal: AbortSignal;
@@ -44,7 +46,12 @@ export function withWorkshop<Result>(
     const places = placesOf(repo, store.scratch);
     const sandbox = await openSandbox(config.sandbox, places);
     const view = createCheckoutPool(store, { pristine: sandbox.kind !== "none" });
-    const redact = createRedactor(secrets);
+    let redactor = createRedactor(secrets);
+    const addSecrets = (values: string[]): void => {
+      const fresh = values.filter((value) => !secrets.includes(value));
+      secrets.push(...fresh);
+      if (fresh.length > 0) redactor = createRedactor(secrets);
+    };
     try {
       return await use({
         repo,
@@ -57,7 +64,8 @@ export function withWorkshop<Result>(
         view,
         desks: createRecycler(store, sandbox.kind === "bwrap"),
         secrets,
-        redact,
+        addSecrets,
+        redact: (text) => redactor(text),
         signal,
       });
     } finally {

@@ -36,6 +36,7 @@ async function played(play, call = {}) {
     sandbox: { run },
     limits: { totalMs: 45 * MINUTE, idleMs: 10 * MINUTE, budgetUsd: 5 },
     signal: new AbortController().signal,
+    onSecrets: () => {},
     onLine: () => {},
     onAction: (action) => actions.push(action),
     ...call,

@@ -60,7 +60,10 @@ testWith("claude")("a Claude Code call that runs out of time still has its price
 
 testWith("claude")("a Claude Code call that is stopped while it waits for the model still has its price", async () => {
   const stop = new AbortController();
-  const model = await modelServer(() => [{ shell: "true" }, { status: 529, body: {}, headers: { "retry-after": "30" } }]);
+  const model = await modelServer(() => [
+    { shell: "true" },
+    { status: 529, body: {}, headers: { "retry-after": "30" } },
+  ]);
   useLogin(REAL_AGENTS.claude.env(model.url));
   const onLine = (line) => line.includes('"api_retry"') && stop.abort();
   const { end } = await agentCall({ agent: REAL_AGENTS.claude.agent, role: "build", signal: stop.signal, onLine });

@@ -27,6 +27,7 @@ export const claude: CliAdapter = {
     return {
       read,
       model: access.route,
+      secrets: access.secrets,
       stdin: call.prompt,
       tellsPriceOnInterrupt: true,
       launch: ({ home, modelUrl = "" }) => ({

@@ -31,9 +31,11 @@ export const codex: CliAdapter = {
   },
   job(call): AgentJob {
     const { path, read } = locate(cli);
+    const access = codexAccess();
     return {
       read: [...read, process.execPath],
-      model: codexAccess().route,
+      model: access.route,
+      secrets: access.secrets,
       stdin: call.prompt,
       launch: (inside) => ({
         argv: [path, ...cli.subcommand, ...flags(call, inside), "-"],

@@ -32,6 +32,7 @@ export const gemini: CliAdapter = {
     return {
       read,
       model: access.route,
+      secrets: access.secrets,
       // In a plain prompt `@path` inlines a file. What follows a custom command reaches the model as it is.
       stdin: `/${command} \n${withSchema(call.prompt, call.role)}`,
       launch(inside): Launch {

@@ -35,6 +35,7 @@ export const opencode: CliAdapter = {
     return {
       read: [...read, ripgrep()],
       model: access.route,
+      secrets: access.secrets,
       stdin: withSchema(call.prompt, call.role),
       launch(inside): Launch {
         const { cwd, note, files } = startAside(inside);
