@@ -26,7 +26,7 @@ export async function supervise(call: AgentCall, job: AgentJob, reader: Reader):
 
   const halt = (kind: "aborted" | "timed-out"): void => {
     if (interrupted) return;
-    if (!job.tellsPriceOnInterrupt || state === "finished") return stop.abort();
+    if (!job.tellsPriceOnInterrupt || state === "finished") return void stop.abort();
     interrupted = { kind, state };
     interrupt.abort();
     deadlines.push(setTimeout(() => stop.abort(), INTERRUPT_GRACE_MS));
