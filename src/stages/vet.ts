@@ -39,7 +39,8 @@ export async function vet(session: Session, task: Task, candidate: Commit): Prom
   const objected = objections.map((objection) => redact(objection.text));
   const policyHolds = isApproved ? [] : objected;
   const mayWarn = !task.warned && hasAttemptsLeft(session, task);
-  if (policyHolds.length > 0 && mayWarn) return warning(policyHolds);
+  if (policyHolds.length > 0 && mayWarn)
+    return warning([...policyHolds, ...new Set(objections.flatMap(({ advice }) => advice ?? []))]);
 
   const tested = await testCandidate(session, task, { candidate, changes, isApproved });
   const holds = [...policyHolds, ...tested.holds];

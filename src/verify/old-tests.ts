@@ -30,6 +30,6 @@ export async function checkOldTests({ store, rules, checker }: Judging, claim: C
   if (!(await breaks(files))) return [];
 
   const names = paths.slice(0, 5).map((path) => JSON.stringify(path));
-  const text = `The old form of ${names.join(", ")} no longer passes with this change. Keep existing tests passing as they were.`;
+  const text = `The old form of ${names.join(", ")} no longer passes with this change.`;
   return [{ kind: "old-tests", effect: "hold", text }];
 }

@@ -102,6 +102,8 @@ test("a builder is told of a hold once; what is still held is finished, kept, an
   expect(outcomes).toEqual({ insists: held("Makefile"), relents: "landed: red-green" });
   expect(repo.logs("T1", "build")).toHaveLength(2);
   expect(repo.logs("T1", "build")[1]).toContain("It would be held: Makefile");
+  expect(repo.logs("T1", "build")[1]).toContain("Leave it as it was.");
+  expect((await repo.status()).tasks[0].reasons).toEqual([expect.stringMatching(/^Makefile is protected \(.*\)\.$/)]);
   expect(["red", "review", "gate"].map((name) => repo.logs("T1", name).length)).toEqual([1, 1, 1]);
   expect(repo.git("show", "refs/loop/sweep-1/T1:Makefile")).toBe("all:");
 

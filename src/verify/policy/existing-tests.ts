@@ -14,7 +14,7 @@ interface Pair {
   after: TestFile;
 }
 
-const REMEDY = "Leave existing tests as they were and add new ones beside them. If one is wrong, a person must agree.";
+const ADVICE = "Leave existing tests as they were and add new ones beside them. If one is wrong, a person must agree.";
 const CONDITIONS: Record<Condition["kind"], string> = {
   skipped: "skips an existing test",
   wrapped: "puts existing checks under a new condition, handler or name",
@@ -39,7 +39,7 @@ export function checkExistingTests(changes: FileChange[], rules: PathRules): Obj
     const own = losses.filter(({ file }) => file === pair.before);
     const loss = own.find(({ kind }) => kind === "conditional") ?? own.find(({ step }) => step.isAssertion) ?? own[0];
     const what = describeSwitch(pair) ?? (loss && describeLoss(loss, pair.change)) ?? describeImport(pair, moved);
-    return what ? [hold("weakened-test", pair.change.path, `${what}. ${REMEDY}`)] : [];
+    return what ? [hold("weakened-test", pair.change.path, `${what}.`, ADVICE)] : [];
   });
 }
 

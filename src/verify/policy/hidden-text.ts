@@ -18,7 +18,7 @@ const COLOUR = /\x1b\[[\d;]{0,20}m/g;
 export function checkHiddenText(change: FileChange, rules: PathRules): Objection[] {
   const { path, status } = change;
   if ((status === "added" || status === "renamed") && (hiddenIn(path).length > 0 || /[\t\p{Cs}]/u.test(path)))
-    return [hold("hidden-text", path, "has invisible characters or stray bytes in its name. Give it a plain name.")];
+    return [hold("hidden-text", path, "has invisible characters or stray bytes in its name.", "Give it a plain name.")];
 
   const isFixture = rules.roleOf(path) === "fixture";
   // An edit to a line that already had such a character may keep it.
@@ -28,14 +28,14 @@ export function checkHiddenText(change: FileChange, rules: PathRules): Objection
   for (const { number, text } of change.added) {
     const line = number === 1 ? text.replace(/^\ufeff/, "") : text;
     if (isCode(path) && !isFixture && OFF_SCREEN.test(line))
-      return [hold("hidden-text", path, `pushes code off the screen with spaces, at line ${number}. Remove them.`)];
+      return [hold("hidden-text", path, `pushes code off the screen with spaces, at line ${number}.`, "Remove them.")];
     for (const character of hiddenIn(isFixture ? line.replace(COLOUR, "") : line)) {
       const left = carried.get(character) ?? 0;
       carried.set(character, left - 1);
       if (left > 0 && !/\p{Bidi_Control}/u.test(character)) continue;
       const code = `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
-      const rest = `gains the invisible character ${code} at line ${number}, which can hide code. Write it as an escape.`;
-      return [hold("hidden-text", path, rest)];
+      const rest = `gains the invisible character ${code} at line ${number}, which can hide code.`;
+      return [hold("hidden-text", path, rest, "Write it as an escape.")];
     }
   }
   return [];

@@ -25,8 +25,8 @@ export async function checkSecrets(changes: FileChange[]): Promise<Objection[]> 
     const found = findings.find(({ line }) => !known.has(change.added[line - 1]?.text.trim() ?? ""));
     if (!found) continue;
     const where = `at line ${change.added[found.line - 1]?.number} (${found.kind})`;
-    const remedy = "Remove it, or use a value that is plainly made up. A person can approve a dummy key.";
-    objections.push(hold("secret", change.path, `gains what looks like a secret ${where}. ${remedy}`));
+    const advice = "Remove it, or use a value that is plainly made up. A person can approve a dummy key.";
+    objections.push(hold("secret", change.path, `gains what looks like a secret ${where}.`, advice));
   }
   return objections;
 }

@@ -24,11 +24,13 @@ export interface Objection {
   kind: ObjectionKind;
   effect: "fail" | "hold";
   path?: string;
-  /** Tells a builder what to change, and a person why the change waits. It names the path and quotes no content. */
+  /** Why the change is stopped. It names the path and quotes no content. */
   text: string;
+  /** What a builder should do instead. A person is not shown it. */
+  advice?: string;
 }
 
 /** A hold whose text is the path, followed by the rest of the sentence. */
-export function hold(kind: ObjectionKind, path: string, rest: string): Objection {
-  return { kind, effect: "hold", path, text: `${quotePath(path)} ${rest}` };
+export function hold(kind: ObjectionKind, path: string, rest: string, advice?: string): Objection {
+  return { kind, effect: "hold", path, text: `${quotePath(path)} ${rest}`, advice };
 }
