@@ -1,6 +1,5 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseDocument } from "yaml";
 import { LoopError, messageOf } from "../config/errors.ts";
 import { CONFIG_FILE } from "../config/load.ts";
 import { packageFile } from "../config/package-files.ts";
@@ -54,11 +53,11 @@ function templates(): Record<string, string> {
 }
 
 function renderConfig({ agent, tracker, write }: Answers): string {
-  const config = parseDocument(template("templates/loop/config.yaml"));
-  config.setIn(["agent", "kind"], agent);
-  config.setIn(["tracker", "kind"], tracker);
-  config.setIn(["tracker", "write"], write);
-  return config.toString();
+  // A YAML writer would indent the commented settings under `tracker`, where they are wrong once uncommented.
+  return template("templates/loop/config.yaml")
+    .replace("kind: claude", `kind: ${agent}`)
+    .replace("kind: github", `kind: ${tracker}`)
+    .replace("write: false", `write: ${write}`);
 }
 
 export function create(root: string, path: string, content: string | Buffer): "created" | "kept" {

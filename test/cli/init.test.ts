@@ -38,6 +38,12 @@ test("installs at the root from any folder, and says what it made and what comes
   for (const path of made) expect(stdout).toContain(`created  ${path}`);
   expect(stdout).toMatch(/leaves out `npm audit`.*Next: maintainer-loop doctor\n$/s);
   expect(loadConfig(root).tracker.kind).toBe("files");
+
+  const defaults = loadConfig(root);
+  const uncommented = read(root, "loop/config.yaml").replace(/^( *)# (?= *\w+:)/gm, "$1");
+  writeFiles(root, { "loop/config.yaml": uncommented });
+  expect(uncommented).toMatch(/^jobs: 4/m);
+  expect(loadConfig(root)).toEqual(defaults);
 });
 
 test("a second run overwrites nothing, and restores what is missing", async () => {

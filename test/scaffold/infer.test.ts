@@ -147,6 +147,13 @@ describe("the targeted tests of a Node project", () => {
     expect(await node({ test: script })).toMatchObject({ gate: ["npm run test"], targeted: undefined });
   });
 
+  test("read the one format that tap 0.x has", async () => {
+    const { targeted } = await node({ test: "tap test/*.js" }, {}, { devDependencies: { tap: "~0.4.0" } });
+    const passed = new RegExp(targeted?.run.match(/saw '(.*)'/)?.[1] ?? "");
+    const lines = ["ok ./test/a.js ....... 2/2", "ok ./test/a.js ....... 11/11", "ok ./test/empty.js ....... 1/1"];
+    expect(lines.map((line) => passed.test(line))).toEqual([true, true, false]);
+  });
+
   test("build first only where tests may import the output", async () => {
     const scripts = { build: "tsc", test: "jest" };
     expect((await node(scripts)).targeted?.before).toEqual([]);

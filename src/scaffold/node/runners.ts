@@ -41,8 +41,15 @@ export const RUNNERS: Runner[] = [
   { program: /^ava(?= |$)/, implied: { by: "ava", command: "ava" }, flags: "", passed: "[1-9][0-9]* tests? passed" },
   { program: /^tape(?= |$)/, flags: "", passed: "^ok " },
   {
+    // It has one format, in which even a file with no test counts as one that passed.
     program: /^tap(?= |$)/,
-    version: ["tap", /^\D*(1[0-6]|\d)\b/],
+    version: ["tap", /^\D*0\./],
+    flags: "",
+    passed: "^ok .* ([2-9]|[1-9][0-9]+)/[0-9]+$",
+  },
+  {
+    program: /^tap(?= |$)/,
+    version: ["tap", /^\D*(1[0-6]|[1-9])\b/],
     flags: "--reporter=tap --no-coverage",
     passed: "^ +ok [^#]*$",
   },
