@@ -21,6 +21,12 @@ export async function doctorCommand({ json }: Input<{ json: boolean }>): Promise
   });
   const ok = checks.every((check) => check.status !== "failed");
   if (json) printJson({ ok, checks });
-  else print("", ok ? "Ready to run." : "Mend what failed, and run maintainer-loop doctor again.");
+  else
+    print(
+      "",
+      ok
+        ? "Ready to run. For the next step: maintainer-loop status"
+        : "Mend what failed, and run maintainer-loop doctor again.",
+    );
   return ok ? EXIT.finished : EXIT.cannotRun;
 }

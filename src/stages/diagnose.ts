@@ -1,16 +1,18 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { diagnoseAgent } from "../agents/diagnose.ts";
 import { type Diagnosis, EXIT, LoopError } from "../config/errors.ts";
 import { agentsInUse, CONFIG_FILE, loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { type Commit, openCommitter, readCommit, shortId } from "../git/commits.ts";
+import { type Commit, openCommitter, readCommit } from "../git/commits.ts";
 import { findDefaultBranch, openRepo, type Repo } from "../git/repo.ts";
 import { diagnoseGuardTools } from "../guard/linter.ts";
 import { findMilestone, openState } from "../state/state.ts";
 import { diagnoseTracker } from "../trackers/diagnose.ts";
-import { createChecker } from "../verify/checker.ts";
 import { cacheDirOf } from "../verify/scratch.ts";
+import { readScripts } from "../verify/scripts.ts";
 import { type Workshop, withWorkshop } from "../verify/workshop.ts";
-import { describeRedBase } from "./gates.ts";
+import { diagnoseScripts } from "./diagnose-scripts.ts";
 import { UNSANDBOXED } from "./report.ts";
 
 /** Everything that a run needs, checked for real and without a model call, the slow gate last. */
@@ -28,9 +30,15 @@ export async function diagnose(signal: AbortSignal, report: (diagnosis: Diagnosi
   };
 
   const repo = await check("git", openRepo);
-  const config = repo && (await check("settings", () => loadConfig(repo.root)));
-  if (!repo || !config) return;
-  report({ name: "settings", status: "ok", detail: CONFIG_FILE });
+  // Before init, every other check would fail for that one reason.
+  if (!repo || !(await check("scripts", () => readScripts(repo.root)))) return;
+  const config = await check("settings", () => loadConfig(repo.root));
+  if (!config) return;
+  report({
+    name: "settings",
+    status: "ok",
+    detail: existsSync(join(repo.root, CONFIG_FILE)) ? CONFIG_FILE : "the defaults",
+  });
   const base = await check("git", () => checkGit(repo, config, report));
   await check("state", () => checkState(repo));
   for (const diagnosis of await diagnoseTracker(config.tracker, repo.root)) report(diagnosis);
@@ -45,7 +53,7 @@ export async function diagnose(signal: AbortSignal, report: (diagnosis: Diagnosi
     ).values())
       report(diagnosis);
   };
-  const worked = await check("sandbox and scripts", () =>
+  const worked = await check("sandbox", () =>
     withWorkshop({ repo, config, signal }, async (workshop) => {
       const { kind } = workshop.sandbox;
       const remedy = "Keep it only inside a container or a virtual machine of its own.";
@@ -55,7 +63,7 @@ export async function diagnose(signal: AbortSignal, report: (diagnosis: Diagnosi
           : { name: "sandbox", status: "ok", detail: `${kind}, and the live probe held` },
       );
       await checkAgents(workshop);
-      if (base) report(await checkGate(workshop, base));
+      if (base) await diagnoseScripts(workshop, base, report);
       return true;
     }),
   );
@@ -86,29 +94,4 @@ function checkState({ root }: Repo): void {
   findMilestone(state);
   state.triage.all();
   state.progress.all();
-}
-
-async function checkGate(workshop: Workshop, base: Commit): Promise<Diagnosis> {
-  const run = await createChecker(workshop, base).patientGate({
-    commit: base,
-    approved: base.id,
-    owner: "doctor",
-    purpose: "gate",
-  });
-  if (run.result !== "passed") {
-    return {
-      name: "gate",
-      status: "failed",
-      detail: describeRedBase(run, base),
-      remedy: "Mend loop/gate.sh or loop/setup.sh, or commit a fix to the default branch.",
-    };
-  }
-  if (run.flaky)
-    return {
-      name: "gate",
-      status: "warning",
-      detail: "It failed once and then passed.",
-      remedy: "Mend the flaky test: it will cost attempts.",
-    };
-  return { name: "gate", status: "ok", detail: `green on ${shortId(base.id)}, in a fresh checkout` };
 }

@@ -6,6 +6,10 @@ import type { ScriptRun } from "../verify/checker.ts";
 import { excerpt } from "../verify/output.ts";
 import type { Session } from "./session.ts";
 
+const UNLIKE_A_SHELL =
+  "If it passes in your shell: here it gets only committed files, what loop/setup.sh left, an empty home, and the " +
+  "variables, paths and hosts under `sandbox` in loop/config.yaml.";
+
 /** Refuses to build on a commit whose gate is already red, because every task would be blamed for it. */
 export async function requireGreenBase(session: Session): Promise<void> {
   const tip = await readTip(session.repo, session.milestone.branch);
@@ -21,12 +25,13 @@ export async function requireGreenBase(session: Session): Promise<void> {
 }
 
 export function describeRedBase(run: ScriptRun, base: Commit): string {
+  const denials = run.denials();
   return [
     `The gate is red on the base, ${shortId(base.id)}, in a fresh checkout:`,
     "",
     excerpt(run.output, 3000),
     "",
-    ...run.denials(),
+    ...(denials.length === 0 && run.result === "failed" ? [UNLIKE_A_SHELL] : denials),
   ].join("\n");
 }
 

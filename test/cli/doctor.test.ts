@@ -1,13 +1,23 @@
 import { expect, test } from "vitest";
 import { project, startLoop } from "../support/project.ts";
-import { scratchDir } from "../support/scratch.ts";
+import { gitRepo, scratchDir } from "../support/scratch.ts";
 
 test("passes a sound set-up without calling an agent", async () => {
   const repo = await project({ milestone: false });
   const { ok, checks } = JSON.parse((await repo.loop("doctor", "--json")).stdout);
   expect(ok).toBe(true);
   expect(checks.map((check) => check.name)).toEqual(expect.arrayContaining(["git", "tracker", "sandbox", "gate"]));
+  expect(checks.at(-1)).toEqual({ name: "test.sh", status: "ok", detail: "passes test/double.test.js" });
   expect(repo.logs("issue-1")).toEqual([]);
+
+  repo.write({ "loop/test.sh": "echo No such flag; exit 1" });
+  expect((await repo.loop("doctor")).stdout).toMatch(/warning +test.sh: .*double.test.js.*No such flag.*delete it/s);
+});
+
+test("before init, asks for that alone", async () => {
+  const { code, stdout } = await startLoop(["doctor"], gitRepo({ "a.js": "" }), { PATH: process.env.PATH }).done;
+  expect([code, stdout.match(/^(ok|warning|failed) /gm)]).toEqual([4, ["failed "]]);
+  expect(stdout).toContain("maintainer-loop init");
 });
 
 test("gives the remedy for each failure", async () => {
