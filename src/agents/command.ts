@@ -5,6 +5,7 @@ import * as z from "zod";
 import { AUTHORITY } from "../config/authority.ts";
 import { LoopError } from "../config/errors.ts";
 import type { AgentChoice } from "../config/schema.ts";
+import { settingPath } from "../sandbox/grants.ts";
 import type { Adapter, AgentJob, Progress, Reader } from "./adapter.ts";
 import type { AgentCall, AgentFailure, Login, Usage } from "./call.ts";
 import { parseEvent, tokens } from "./events.ts";
@@ -32,8 +33,8 @@ export const command: Adapter = {
 
   job({ agent, role, root, prompt, subject }): AgentJob {
     const [name, ...words] = argvOf(agent);
-    const program = findProgram(name.includes("/") ? resolve(root, name) : name);
-    const files = words.map((word) => fileAt(resolve(root, word)));
+    const program = findProgram(name.includes("/") ? settingPath(name, { root }) : name);
+    const files = words.map((word) => fileAt(settingPath(word, { root })));
     const variables = {
       LOOP_ROLE: role,
       LOOP_ISSUE: subject.issue,

@@ -75,7 +75,7 @@ export function grantsOf(
 }
 
 /** An entry of `sandbox.read`, which may start with `~` or be relative to the repository. */
-export function settingPath(path: string, places: Places): string {
+export function settingPath(path: string, places: Pick<Places, "root">): string {
   return /^~(\/|$)/.test(path) ? resolve(homedir(), `.${path.slice(1)}`) : resolve(places.root, path);
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { agentCall, PRINT_PASS, script } from "../support/agent-call.ts";
 import { sandboxTest as test } from "../support/sandbox.ts";
 import { scratchDir } from "../support/scratch.ts";
@@ -22,6 +22,13 @@ test("its files come from the user's checkout, one by one, and never from the ca
   const { end, actions } = await agentCall({ agent, root, dir });
   expect(end.kind).toBe("replied");
   expect(actions).toEqual(["from the checkout", "agent", "notes", "tools"]);
+});
+
+test("a path in the command may start with ~", async () => {
+  vi.stubEnv("HOME", scratchDir({ agent: `#!/bin/sh\ncat "$1"; ${PRINT_PASS}`, notes: "from home\n" }));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { actions } = await agentCall({ agent: { kind: "command", command: ["~/agent", "~/notes"] } });
+  expect(actions).toEqual(["from home"]);
 });
 
 test.for([
