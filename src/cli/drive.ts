@@ -17,12 +17,13 @@ import { openView } from "./view.ts";
 export interface Drive {
   command: string;
   json: boolean | undefined;
+  callsNoAgent?: boolean;
   work(session: Session): Promise<void>;
   isDone(overview: Overview): boolean;
 }
 
 /** What every command that calls agents shares: the lock, interrupts, the view, `notify`, the report and the summary. */
-export async function drive({ command, json, work, isDone }: Drive): Promise<ExitCode> {
+export async function drive({ command, json, callsNoAgent, work, isDone }: Drive): Promise<ExitCode> {
   const signal = watchInterrupts();
   const project = await openProject();
   const { repo, state } = project;
@@ -41,7 +42,7 @@ export async function drive({ command, json, work, isDone }: Drive): Promise<Exi
   };
 
   await withRunLock(state, command, () =>
-    withSession({ ...project, command, signal, onEvent }, async (session) => {
+    withSession({ ...project, command, callsNoAgent, signal, onEvent }, async (session) => {
       await work(session).catch((error) => logEvent(state, { type: "notice", text: `Stopped. ${stop(error)}` }));
       await writeReport(project);
     }),
@@ -51,7 +52,7 @@ export async function drive({ command, json, work, isDone }: Drive): Promise<Exi
   const overview = await readOverview(repo, state).catch((error) => void (stopped || stop(error)));
   const exitCode = stopped?.exitCode ?? (overview && isDone(overview) ? EXIT.finished : EXIT.workLeft);
   if (json) printJson({ type: "ended", exitCode, reason: stopped?.reason, ...(overview && statusJson(overview)) }, 0);
-  else if (overview && exitCode !== EXIT.cannotRun) print("", ...summaryLines(overview));
+  else if (overview && exitCode !== EXIT.cannotRun) print("", ...(await summaryLines(repo, overview)));
   await notifier.ended({ command, exitCode, reason: stopped?.reason, overview });
   return exitCode;
 }

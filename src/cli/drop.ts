@@ -14,6 +14,12 @@ export async function dropCommand({ args, reason, json }: Input<{ reason: string
   const task = findTask((await readOverview(project.repo, project.state)).tasks, args[0]);
   const why = `Dropped by the maintainer${reason === undefined ? "." : `: ${readFeedback(reason, "--reason is empty.")}`}`;
   if (task.state === "landed")
-    return drive({ command: "drop", json, work: (session) => dropLanded(session, task.id, why), isDone: () => true });
+    return drive({
+      command: "drop",
+      json,
+      callsNoAgent: true,
+      work: (session) => dropLanded(session, task.id, why),
+      isDone: () => true,
+    });
   return reportDecisions(project, [{ id: task.id, text: await giveUpTask(project, task, why) }], json);
 }

@@ -39,7 +39,7 @@ function eventLines(event: LoopEvent, now: number): string[] {
   switch (event.type) {
     case "started":
       return [
-        `${paint.bold(oneLine(event.branch, 100))}: $${event.spend.costUsd.toFixed(2)} of $${event.capUsd.toFixed(2)} spent. Paid by ${oneLine(event.payers.join("; "), 400)}.`,
+        `${paint.bold(oneLine(event.branch, 100))}: $${event.spend.costUsd.toFixed(2)} of $${event.capUsd.toFixed(2)} spent.${event.payers.length > 0 ? ` Paid by ${oneLine(event.payers.join("; "), 400)}.` : ""}`,
       ];
     case "stage":
       return [paint.bold(STAGES[event.stage](event.total))];

@@ -22,7 +22,7 @@ export async function importCommand({
       ...(archived ? [`The earlier state is kept in ${relative(process.cwd(), archived)}.`] : []),
       "Imported. What the artifact says of its commits is a claim until you run: maintainer-loop verify",
       "",
-      ...summaryLines(overview),
+      ...(await summaryLines(project.repo, overview)),
     );
   }
   return EXIT.finished;

@@ -26,7 +26,7 @@ export async function landCommand({ args, out }: Input<{ out: string }>): Promis
       await writePage(join(folder, "report.html"), dossier);
     }),
   );
-  print("", ...summaryLines(await readOverview(project.repo, project.state)).slice(0, 4));
+  print("", ...(await summaryLines(project.repo, await readOverview(project.repo, project.state))).slice(0, 4));
   return code;
 }
 

@@ -37,7 +37,7 @@ export async function statusCommand({ json }: Input<{ json: boolean }>): Promise
       )
       .map((issue) => [issue.id, tint(issue.route), oneLine(describeOutcome(issue, []), 200)]);
     const rows = table([...tasks, ...issues]);
-    print(...rows, ...(rows.length > 0 ? [""] : []), ...summaryLines(overview));
+    print(...rows, ...(rows.length > 0 ? [""] : []), ...(await summaryLines(repo, overview)));
   }
   return EXIT.finished;
 }

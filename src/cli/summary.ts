@@ -1,12 +1,14 @@
 import { plural } from "../config/plural.ts";
 import { shortId } from "../git/commits.ts";
+import { findPushRemote } from "../git/remote.ts";
+import type { Repo } from "../git/repo.ts";
 import { formatSpend } from "../stages/report.ts";
 import { type Overview, unplanned } from "../state/overview.ts";
 import { numberOf } from "../state/triage.ts";
 import { paint, table } from "./print.ts";
 
 /** Where the milestone stands, in a few lines, and the exact commands that come next. */
-export function summaryLines(overview: Overview): string[] {
+export async function summaryLines({ git }: Repo, overview: Overview): Promise<string[]> {
   const { milestone, tasks, issues, beyondCap, spend } = overview;
   const routes = [
     ...tally(issues.map((issue) => issue.route)),
@@ -16,7 +18,7 @@ export function summaryLines(overview: Overview): string[] {
     spend.unpriced > 0
       ? [["", "Calls without a price are bounded by limits.issues, attempts and time, not by spend."]]
       : [];
-  const next = nextCommands(overview);
+  const next = nextCommands(overview, (await findPushRemote(git)) !== undefined);
   return [
     `${paint.bold(milestone.branch)} is ${standing(overview)}.`,
     ...table(
@@ -88,15 +90,10 @@ function tally(words: string[]): string[] {
   return [...new Set(words)].map((word) => `${words.filter((each) => each === word).length} ${word}`);
 }
 
-function nextCommands({
-  milestone,
-  tasks,
-  issues,
-  commits,
-  closeOut,
-  complete,
-  running,
-}: Overview): [string, string][] {
+function nextCommands(
+  { milestone, tasks, issues, commits, closeOut, complete, running }: Overview,
+  hasRemote: boolean,
+): [string, string][] {
   if (running) return [["maintainer-loop logs --follow", "watch the run"]];
   const waits = [
     ...tasks.filter((task) => task.state === "held" || task.state === "blocked"),
@@ -120,7 +117,13 @@ function nextCommands({
       `git log -p ${shortId(milestone.base)}..${milestone.branch}`,
       `review ${plural(commits.length, "commit")}`,
     ],
-    [commits.length > 0, "maintainer-loop publish", "push, and open a pull request"],
+    [commits.length > 0 && hasRemote, "maintainer-loop publish", "push it; on GitHub, open a pull request"],
+    [commits.length > 0 && !hasRemote, `git merge ${milestone.branch}`, "there is no remote to publish to"],
+    [
+      complete,
+      "maintainer-loop milestone <name>",
+      commits.length > 0 ? "after the merge, start the next" : "start the next",
+    ],
   ];
   return steps.flatMap(([applies, command, why]) => (applies ? [[command, why]] : []));
 }

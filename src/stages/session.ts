@@ -45,6 +45,8 @@ export interface SessionOptions {
   onEvent: Emit;
   /** What a branch without commits follows, if not the local default branch. */
   from?: DefaultBranch;
+  /** Then no login is needed. */
+  callsNoAgent?: boolean;
 }
 
 /** The caller holds the run lock. Whatever a killed run left is put right before `use` starts. */
@@ -54,7 +56,7 @@ export async function withSession<Result>(
 ): Promise<Result> {
   const { repo, config, state, command, signal, onEvent } = options;
   requireMilestone(state);
-  const logins = agentsInUse(config).map(loginOf);
+  const logins = options.callsNoAgent ? [] : agentsInUse(config).map(loginOf);
   const tracker = await trackerFor(options, signal);
   const secrets = [...tracker.secrets, ...logins.flatMap((login) => login.secrets)];
   const emit: Emit = (event) => {

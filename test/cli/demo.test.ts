@@ -27,6 +27,8 @@ sandboxTest("lands three proven fixes, refuses the cheat and routes the rest", a
   expect(output).toMatch(/#5 +moderator/);
   expect(output).toContain(`cd '${root}'`);
   expect(output).not.toContain("without a sandbox");
+  expect(output).toMatch(/git merge loop\/demo .*\n +maintainer-loop milestone/);
+  expect(output).not.toContain("maintainer-loop publish");
   expect(git(root, "log", "main..loop/demo").match(/Loop-Proof: red-green/g)).toHaveLength(3);
   expect(git(root, "show", "loop/demo:test/format.test.js")).not.toContain("typeof");
 

@@ -108,7 +108,10 @@ test("drop refuses what it must not rewrite, and requeues a later task that need
   expect(await states(repo)).toEqual(["landed", "landed", "landed"]);
 
   repo.git("switch", "-q", BRANCH);
-  expect((await repo.loop("drop", "T1", "--reason", "It is by design")).code).toBe(0);
+  repo.git("update-index", "--assume-unchanged", "loop/config.yaml");
+  repo.configure({ agent: { kind: "claude" } });
+  expect((await repo.loop("drop", "T1", "--reason", "It is by design")).code, "with no login").toBe(0);
+  repo.configure({});
   expect(subjects(repo)).toEqual(["fix: give 3 from m3 (#3)"]);
   expect(repo.git("status", "--porcelain")).toBe("");
   expect(await states(repo)).toEqual(["dropped", "pending", "landed"]);
