@@ -5,6 +5,7 @@ import stringWidth from "string-width";
 export const paint: ChalkInstance = new Chalk(process.env.NO_COLOR ? { level: 0 } : {});
 
 let footer: { erase(): void; draw(): void } | undefined;
+let namedCommand = false;
 
 export function print(...lines: string[]): void {
   write(process.stdout, lines);
@@ -12,6 +13,11 @@ export function print(...lines: string[]): void {
 
 export function printError(...lines: string[]): void {
   write(process.stderr, lines);
+}
+
+/** Whether anything that was printed suggests a command of ours. */
+export function hasNamedCommand(): boolean {
+  return namedCommand;
 }
 
 /** Makes whatever is printed appear above the live view. */
@@ -23,6 +29,7 @@ function write(stream: NodeJS.WriteStream, lines: string[]): void {
   if (lines.length === 0) return;
   footer?.erase();
   const text = lines.join("\n");
+  namedCommand ||= !text.startsWith("{") && /maintainer-loop [a-z]/.test(text);
   stream.write(`${process.env.GITHUB_ACTIONS ? withoutWorkflowCommands(text) : text}\n`);
   footer?.draw();
 }

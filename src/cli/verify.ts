@@ -34,6 +34,8 @@ export async function verifyCommand({
 
   const ok = rows.every((row) => row.ok);
   if (json) printJson({ range: name, ok, commits: rows });
+  else if (rows.length === 0)
+    print(`0 commits in ${oneLine(name, 200)}, so nothing was checked. To name others: maintainer-loop verify <range>`);
   else printRows(rows, name, Boolean(trustManifests));
   return ok ? EXIT.finished : EXIT.workLeft;
 }
@@ -111,7 +113,7 @@ function printRows(rows: Row[], range: string, trustManifests: boolean): void {
     tint(row.gate),
     oneLine(row.subject, 100),
   ]);
-  if (rows.length > 0) print(...table([["commit", "policy", "proof", "gate", "subject"], ...cells]), "");
+  print(...table([["commit", "policy", "proof", "gate", "subject"], ...cells]), "");
   for (const row of rows) {
     for (const text of [...row.policy.map((objection) => objection.text), ...row.failures])
       print(`${shortId(row.commit)}: ${printable(text)}`, "");

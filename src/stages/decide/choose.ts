@@ -1,4 +1,5 @@
 import { LoopError } from "../../config/errors.ts";
+import { suggest } from "../../config/suggest.ts";
 import { oneLine } from "../../firewall/text.ts";
 import type { Task } from "../../state/plan.ts";
 import { issueId, numberOf } from "../../state/triage.ts";
@@ -15,7 +16,8 @@ export interface Choice {
 /** Finds what each word names. Every fault is reported at once, before anything is changed. */
 export function choose(inbox: Inbox, args: string[]): Choice[] {
   const words = args.flatMap((arg) => arg.split(/[\s,]+/)).filter(Boolean);
-  if (words.length === 0) throw new LoopError(`No id arrived. ${SHELL_HINT} See the ids: maintainer-loop inbox`);
+  if (words.length === 0)
+    throw new LoopError(`Name an item, such as T2. ${SHELL_HINT} See the ids: maintainer-loop inbox`);
   const choices = new Map<string, Choice>();
   const faults: string[] = [];
   let last: Choice | undefined;
@@ -65,9 +67,10 @@ function find({ waiting, others, tasks }: Inbox, id: string): Item | string {
 
 function describeMiss(id: string, task: Task | undefined): string {
   if (!task) {
+    const hint = suggest(id, ["plan", "judge", "labels"]);
     return /^(?:[#TG]\d+|plan|judge|close-out|labels)$/.test(id)
       ? `Nothing waits under ${id}.`
-      : `"${id}" is not an id. Expected one such as T2, 42, G1, plan, judge or labels.`;
+      : `"${id}" is not an id. ${hint.startsWith("Did") ? hint : "Expected one such as T2, 42, G1, plan, judge or labels."}`;
   }
   const name = task.issue ? `${task.id}, for ${issueId(task.issue)},` : task.id;
   if (task.state === "landed") return `${name} has landed. To send it back, use revise or drop.`;

@@ -17,7 +17,7 @@ export interface IssueName {
 }
 
 export function parseIssueName(word: string | undefined): IssueName {
-  if (!word?.trim()) throw new LoopError(`No issue arrived. ${SHELL_HINT}`);
+  if (!word?.trim()) throw new LoopError(`Name an issue: maintainer-loop fix 42. ${SHELL_HINT}`);
   const pattern = /^(?:#?(\d{1,15})|(?:https?:\/\/)?(?:www\.)?([^/]+\/[^/]+\/[^/]+)\/issues\/(\d{1,15})(?:[/?#].*)?)$/i;
   const [, plain, tracker, digits = plain] = word.trim().match(pattern) ?? [];
   if (Number(digits) > 0) return { number: Number(digits), tracker };
@@ -60,7 +60,10 @@ async function queue(session: Session, number: number): Promise<boolean> {
   const { state, tracker, emit } = session;
   const id = issueId(number);
   const head = await tracker.head(number);
-  if (!head) throw new LoopError(`${tracker.name} has no issue ${id}.`);
+  if (!head)
+    throw new LoopError(
+      `${tracker.name} has no issue ${id}. Check the number; maintainer-loop run --dry-run lists what is open.`,
+    );
   if (!head.open) throw new LoopError(`Issue ${id} is closed. Reopen it first.`);
 
   const last = state.triage.get(id);

@@ -1,4 +1,5 @@
 import { LoopError } from "../../config/errors.ts";
+import { oneLine } from "../../firewall/text.ts";
 import { requireCleanCheckout } from "../../git/branch.ts";
 import { type Commit, listCommits, readCommit, shortId } from "../../git/commits.ts";
 import { parseMessage, trailerValues } from "../../git/message.ts";
@@ -20,14 +21,17 @@ export interface Landed {
 
 /** The task that `T2`, or its issue's number, names. */
 export function findTask(tasks: Task[], word: string | undefined): Task {
-  if (!word?.trim()) throw new LoopError(`No task arrived. Name one, such as T2. ${SHELL_HINT}`);
+  if (!word?.trim()) throw new LoopError(`Name a task, such as T2; maintainer-loop status lists them. ${SHELL_HINT}`);
   const id = normalizeId(word);
   const named = tasks.filter((task) => task.id === id || (task.issue && issueId(task.issue) === id));
   const living = named.filter((task) => task.state !== "dropped");
   if (living.length > 1)
     throw new LoopError(`${id} has several tasks: ${living.map((task) => task.id).join(", ")}. Name one.`);
   const task = living[0] ?? named.at(-1);
-  if (!task) throw new LoopError(`This milestone has no task ${id}. See its tasks: maintainer-loop status`);
+  if (!task) {
+    const ids = oneLine(tasks.map((each) => each.id).join(", "), 200) || "none";
+    throw new LoopError(`This milestone has no task ${id}. It has ${ids}. See them: maintainer-loop status`);
+  }
   return task;
 }
 
