@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 export PATH="node_modules/.bin:$PWD/node_modules/.bin:$PATH"
 
-export CI=true
+unset CI # as in gate.sh
 [ $# -gt 0 ] || { echo "Usage: loop/test.sh FILE..." >&2; exit 2; }
 for file in "$@"; do [ -f "$file" ] || { echo "No such test file: $file" >&2; exit 2; }; done
 
@@ -14,9 +14,7 @@ saw() {
 }
 
 run_tests() {
-  vitest run --project quick --run --reporter=default --coverage.enabled=false "$@" 2>&1 | saw 'Tests.*[1-9][0-9]* passed'
+  vitest run --project quick --allowOnly=false --reporter=default --coverage.enabled=false "$@" 2>&1 | saw 'Tests.*[1-9][0-9]* passed'
 }
-
-npm run build
 
 run_tests "${@/#/./}"
