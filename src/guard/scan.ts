@@ -42,8 +42,6 @@ export interface Scan extends Tip {
   checks: CheckResult[];
   /** Everything new since the baseline that nobody has acknowledged. */
   findings: Finding[];
-  /** The ids of those that this scan was the first to see. */
-  firstSeen: string[];
   known: KnownFinding[];
 }
 
@@ -80,7 +78,6 @@ export async function scanRepository(site: Site, options: ScanOptions = {}): Pro
     baseline: { ...state.baseline, isNew },
     checks: CHECKS.map((check) => resultOf(check, state)),
     findings: state.waiting,
-    firstSeen: state.waiting.map(({ id }) => id).filter((id) => Number(id.slice(1)) > before.lastId),
     known: state.known,
   };
 }

@@ -73,6 +73,11 @@ export type Task = Entry<typeof body>;
 export type TaskState = Task["state"];
 export type Milestone = Values<typeof head> & { branch: string };
 
+/** Whether anything is left to do or to decide about the task. */
+export function isOpen({ state }: Pick<Task, "state">): boolean {
+  return state !== "landed" && state !== "dropped";
+}
+
 export function branchOf(milestone: string): string {
   return `loop/${milestone}`;
 }

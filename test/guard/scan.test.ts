@@ -139,8 +139,8 @@ test("a protected change is reported though it was undone, and so is a rewind", 
   for (const { id } of found) acknowledgeFinding(root, id.toLowerCase());
   expect((await scan()).findings).toEqual([]);
   git(root, "reset", "-q", "--hard", changed);
-  expect(await scan()).toMatchObject({ findings: [{ id: "G3", path: "LICENSE" }], firstSeen: ["G3"] });
-  expect(await scan()).toMatchObject({ findings: [{ id: "G3" }], firstSeen: [] });
+  expect(await scan()).toMatchObject({ findings: [{ id: "G3", path: "LICENSE" }] });
+  expect(await scan()).toMatchObject({ findings: [{ id: "G3" }] });
   expect((await scan({ baseline: true })).findings).toEqual([]);
   expect(() => acknowledgeFinding(root, "G3")).toThrow("No finding G3 is waiting");
 });

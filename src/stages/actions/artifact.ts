@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { LoopError } from "../../config/errors.ts";
 import { readTip } from "../../git/branch.ts";
 import { readCommit } from "../../git/commits.ts";
-import { taskRef } from "../../state/plan.ts";
+import { isOpen, taskRef } from "../../state/plan.ts";
 import { requireMilestone, type State, stateIn } from "../../state/state.ts";
 import { writeReport } from "../report.ts";
 import type { Session } from "../session.ts";
@@ -21,7 +21,7 @@ export async function writeArtifact(session: Session, folder: string): Promise<v
   const { name, branch, base } = requireMilestone(state);
   const refs = (await readTip(repo, branch)).id === base ? [] : [`refs/heads/${branch}`];
   const withheld: string[] = [];
-  for (const task of state.plan.all().filter((each) => each.state !== "landed" && each.state !== "dropped")) {
+  for (const task of state.plan.all().filter(isOpen)) {
     const kept = await readCommit(repo.git, taskRef(name, task.id));
     if (kept && (await mayBePublic(session, task, kept))) refs.push(taskRef(name, task.id));
     else if (kept) withheld.push(task.id);

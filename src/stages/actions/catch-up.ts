@@ -3,7 +3,7 @@ import { listCommits, shortId } from "../../git/commits.ts";
 import { trailerValues } from "../../git/message.ts";
 import { findCommit, findDefaultBranch, isAncestor } from "../../git/repo.ts";
 import { type Overview, readOverview } from "../../state/overview.ts";
-import { TASK_ID, type Task, taskRef } from "../../state/plan.ts";
+import { isOpen, TASK_ID, type Task, taskRef } from "../../state/plan.ts";
 import { record } from "../../state/progress.ts";
 import { findMilestone, freeTaskId, type State } from "../../state/state.ts";
 import { issueId, type Outcome } from "../../state/triage.ts";
@@ -92,7 +92,7 @@ async function freeIdsOf({ repo, state }: Project, milestone: string, commit: Pu
 }
 
 function removeFixedTasks(state: State, published: Published[]): void {
-  for (const task of state.plan.all().filter((each) => each.state !== "landed" && each.state !== "dropped")) {
+  for (const task of state.plan.all().filter(isOpen)) {
     // An issue may have several tasks, and they keep their ids from one of our milestones to the next.
     const fix = published.find((commit) =>
       task.repairs || milestonesOf(commit).some((name) => name.startsWith(PREFIX))

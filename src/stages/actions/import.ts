@@ -10,6 +10,7 @@ import { findCommit, findDefaultBranch, isAncestor } from "../../git/repo.ts";
 import { entriesFor } from "../../git/store.ts";
 import { archive, archiveDir } from "../../state/archive.ts";
 import { readOverview } from "../../state/overview.ts";
+import { isOpen } from "../../state/plan.ts";
 import { findMilestone, type State } from "../../state/state.ts";
 import { shortHash } from "../../trackers/conventions.ts";
 import { pathRules } from "../../verify/paths.ts";
@@ -80,7 +81,7 @@ function removeGrants({ state: { plan, triage }, kept }: Arrival): void {
 async function requireNothingOpen({ repo, state }: Project): Promise<void> {
   if (!findMilestone(state)) return;
   const { milestone, tasks } = await readOverview(repo, state);
-  const open = tasks.filter((task) => task.state !== "landed" && task.state !== "dropped").map((task) => task.id);
+  const open = tasks.filter(isOpen).map((task) => task.id);
   if (open.length === 0) return;
   throw new LoopError(
     `${milestone.name} has been worked on here, and has unfinished tasks: ${open.join(", ")}. Nothing was imported.\n` +

@@ -1,4 +1,4 @@
-import type { Task } from "../../state/plan.ts";
+import { isOpen } from "../../state/plan.ts";
 import { issueId } from "../../state/triage.ts";
 import { LABELS, type Tracker } from "../../trackers/tracker.ts";
 import { plan } from "../plan.ts";
@@ -14,7 +14,8 @@ export async function planMatrix(session: Session): Promise<string[]> {
   const { state, config } = session;
   for (const task of state.plan.all()) {
     if (task.allowanceCents > 0) chargeUnaccounted(state, task, "The run that built it never finished.");
-    const reason = await whyUnwanted(session, task);
+    // Nobody opens an inbox here, so the tracker is also where a held or blocked task is ended.
+    const reason = isOpen(task) && (await whyWithdrawn(session, task.id, task.state));
     if (reason) settleTask(session, task, { state: "dropped", reasons: [reason] });
   }
   await triage({ ...session, tracker: withoutTakenIssues(session) });
@@ -26,11 +27,6 @@ export async function planMatrix(session: Session): Promise<string[]> {
       state.plan.update(task.id, { reasons: [describeWait(task, tasks) ?? []].flat() });
   });
   return dispatch(state, config);
-}
-
-/** Nobody opens an inbox here, so the tracker is also where a held or blocked task is ended. */
-async function whyUnwanted(session: Session, { id, state }: Task): Promise<string | undefined> {
-  return state === "landed" || state === "dropped" ? undefined : whyWithdrawn(session, id, state);
 }
 
 /** A maintainer who clears an issue at home swaps its label for `loop:queued`. Triaging it here would swap it back. */
