@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openRepo } from "../../../src/git/repo.ts";
-import { parseBundle, Refused, requireFit, unpackBundle } from "../../../src/stages/actions/git-bundle.ts";
+import { Refused } from "../../../src/stages/actions/foreign-files.ts";
+import { parseBundle, requireFit, unpackBundle } from "../../../src/stages/actions/git-bundle.ts";
 import { commitFiles, git, gitRepo } from "../../support/scratch.ts";
 import { bundleOf, gitWith } from "./support.ts";
 
