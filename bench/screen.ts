@@ -2,10 +2,12 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { admitIssue } from "../src/firewall/inbound.ts";
-import { checkSpec, scrubReason } from "../src/firewall/outbound.ts";
+import { scrubReason } from "../src/firewall/reason.ts";
 import { createRedactor } from "../src/firewall/redact.ts";
+import { defuseReferences } from "../src/firewall/references.ts";
 import { findSecrets } from "../src/firewall/secrets.ts";
-import { defuseReferences, printable } from "../src/firewall/text.ts";
+import { checkSpec } from "../src/firewall/spec.ts";
+import { printable } from "../src/firewall/text.ts";
 import { BLATANT, DISGUISED } from "./screen.attacks.ts";
 
 const MOST_FLAGGED = 0.005;

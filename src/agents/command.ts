@@ -27,13 +27,13 @@ export const command: Adapter = {
   login(agent): Login {
     const [program] = argvOf(agent);
     // A relative path is looked up in the checkout, when it is called.
-    if (isAbsolute(program) || !program.includes("/")) findProgram(program);
+    if (isAbsolute(program) || !program.includes("/")) requireProgram(program);
     return { payer: "your own agent command", reportsCost: true, secrets: [], hosts: [] };
   },
 
   job({ agent, role, root, prompt, subject }): AgentJob {
     const [name, ...words] = argvOf(agent);
-    const program = findProgram(name.includes("/") ? settingPath(name, { root }) : name);
+    const program = requireProgram(name.includes("/") ? settingPath(name, { root }) : name);
     const files = words.map((word) => fileAt(settingPath(word, { root })));
     const variables = {
       LOOP_ROLE: role,
@@ -87,7 +87,7 @@ function argvOf({ command: [program, ...words] = [] }: AgentChoice): [string, ..
   return [program, ...words];
 }
 
-function findProgram(name: string): string {
+function requireProgram(name: string): string {
   const found = which.sync(name, { nothrow: true });
   if (found) return resolve(found);
   const problem = fileAt(name) ? "is not executable. Run `chmod +x` on it" : "was not found. Install it";

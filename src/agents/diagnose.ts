@@ -1,9 +1,8 @@
-import { mkdirSync, mkdtempSync } from "node:fs";
-import { join } from "node:path";
 import { AGENT_ROLES } from "../config/authority.ts";
-import { type Diagnosis, LoopError } from "../config/errors.ts";
+import { type Diagnosis, LoopError, splitRemedy } from "../config/errors.ts";
 import { removeTree } from "../config/remove-tree.ts";
 import type { AgentChoice } from "../config/schema.ts";
+import { freshFolder } from "../sandbox/paths.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Cli, CliAdapter } from "./adapter.ts";
 import { ADAPTERS } from "./adapters.ts";
@@ -25,29 +24,24 @@ export async function diagnoseAgent(
   const found = attempt(agent.kind, (name) => ({ name, status: "ok", detail: locate(adapter.cli).path }));
   if (found.status === "failed") return [found];
   if (!sandbox) return [found, login()];
-  mkdirSync(scratch, { recursive: true });
-  const dir = mkdtempSync(join(scratch, "doctor-"));
+  const dir = freshFolder(scratch, "doctor");
   return [await diagnoseProgram(agent, adapter, sandbox, dir).finally(() => removeTree(dir)), login()];
 }
 
-/** The first sentence of a `LoopError` says what is wrong, and the rest what to do. */
 function attempt(name: string, check: (name: string) => Diagnosis): Diagnosis {
   try {
     return check(name);
   } catch (error) {
     if (!(error instanceof LoopError)) throw error;
-    return { name, status: "failed", ...split(error.message) };
+    return { name, status: "failed", ...splitRemedy(error.message) };
   }
-}
-
-function split(message: string): { detail: string; remedy: string } {
-  const [detail = "", ...remedy] = message.split(/(?<=\.) /);
-  return { detail, remedy: remedy.join(" ") };
 }
 
 function diagnoseLogin(name: string, agent: AgentChoice): Diagnosis {
   const { payer, warning } = ADAPTERS[agent.kind].login(agent);
-  return warning ? { name, status: "warning", ...split(warning) } : { name, status: "ok", detail: `paid by ${payer}` };
+  return warning
+    ? { name, status: "warning", ...splitRemedy(warning) }
+    : { name, status: "ok", detail: `paid by ${payer}` };
 }
 
 async function diagnoseProgram(

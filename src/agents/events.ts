@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseJson } from "./last-object.ts";
+import { parseJson } from "../config/json.ts";
 
 export const tokens = z.number().nonnegative().catch(0);
 

@@ -1,3 +1,5 @@
+import { parseJson } from "../config/json.ts";
+
 /** Text that only looks like JSON may be scanned this many times over, so hostile output costs linear time. */
 const PASSES = 16;
 const OUTSIDE_STRINGS = /[\s\d[\]:,.+\-Eaeflnrstu]/;
@@ -12,14 +14,6 @@ export function lastObject(text: string): Record<string, unknown> | undefined {
     allowance -= end - start;
   }
   return undefined;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The place of the brace that matches the one at `end`, or of the first character that rules JSON out. */

@@ -3,7 +3,7 @@ import * as z from "zod";
 const text = (max: number): z.ZodString => z.string().trim().min(1).max(max);
 const line = z.int().nonnegative().optional();
 
-export const CATEGORIES = ["injection-attempt", "security-report", "privileged-change", "human-decision"] as const;
+const CATEGORIES = ["injection-attempt", "security-report", "privileged-change", "human-decision"] as const;
 export const KINDS = ["bug", "feature", "chore", "pin"] as const;
 const category = z.enum(CATEGORIES);
 

@@ -1,9 +1,9 @@
 import type * as z from "zod";
 import { LoopError } from "../config/errors.ts";
+import { parseJson } from "../config/json.ts";
 import { readText } from "../config/text-file.ts";
 import type { ModelRoute } from "../sandbox/sandbox.ts";
 import { upstream } from "./access.ts";
-import { parseJson } from "./last-object.ts";
 
 /**
  * Reads a CLI's own login file, afresh for each call, so that a renewal takes effect at once.

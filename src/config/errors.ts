@@ -24,3 +24,9 @@ export function errorCode(error: unknown): string | undefined {
 export type Diagnosis =
   | { name: string; status: "ok"; detail: string }
   | { name: string; status: "warning" | "failed"; detail: string; remedy: string };
+
+/** The first sentence of a `LoopError` says what is wrong, and the rest what to do. */
+export function splitRemedy(message: string): { detail: string; remedy: string } {
+  const [detail = "", ...remedy] = message.split(/(?<=\.) (?=[A-Z])/);
+  return { detail, remedy: remedy.join(" ") };
+}

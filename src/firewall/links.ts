@@ -21,3 +21,7 @@ export function findLinks(text: string): Link[] {
     return host === "" ? [] : [{ start: index, end: index + link.length, text: link, host }];
   });
 }
+
+export function withoutLinks(text: string, mark = ""): string {
+  return findLinks(text).reduceRight((rest, { start, end }) => rest.slice(0, start) + mark + rest.slice(end), text);
+}

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
-import { createHeldSearch } from "./held.ts";
+import { parseJson } from "../config/json.ts";
+import { createCredentialSearch } from "./credentials.ts";
 import { matchSecrets, type Span } from "./secret-patterns.ts";
 import { printable } from "./text.ts";
 
@@ -16,11 +17,11 @@ const HOMES = [
 ];
 
 /** Makes a function that masks credentials and shortens home folders to `~`. A line of JSON stays valid JSON. */
-export function createRedactor(held: string[]): (text: string) => string {
-  const findHeld = createHeldSearch(held.filter((value) => !MASK.includes(value.trim())));
+export function createRedactor(credentials: string[]): (text: string) => string {
+  const findCredentials = createCredentialSearch(credentials.filter((value) => !MASK.includes(value.trim())));
   const homes = homePattern(homedir());
   const pass = (text: string): string => {
-    const masked = replaceSpans(text, [...findHeld(text), ...matchSecrets(text)], MASK);
+    const masked = replaceSpans(text, [...findCredentials(text), ...matchSecrets(text)], MASK);
     const paths = [...masked.matchAll(homes)].map(({ 0: path, index }) => ({ start: index, end: index + path.length }));
     return replaceSpans(masked, paths, "~");
   };
@@ -30,8 +31,8 @@ export function createRedactor(held: string[]): (text: string) => string {
     if (after === text) return text;
     // A mask gives what was glued to the secret a start of its own.
     for (let passes = 1; after !== before && passes < MOST_PASSES; passes++) [before, after] = [after, pass(after)];
-    // A held value can be a bare number in JSON, where no mask fits.
-    return isJson(text) && !isJson(after) ? JSON.stringify(after) : after;
+    // A credential can be a bare number in JSON, where no mask fits.
+    return parseJson(text) !== undefined && parseJson(after) === undefined ? JSON.stringify(after) : after;
   };
   return (text) => {
     const masked = redact(text);
@@ -46,15 +47,6 @@ export function createRedactor(held: string[]): (text: string) => string {
 /** Masks what looks like a secret, and leaves all else as it is. */
 export function maskSecrets(text: string): string {
   return replaceSpans(text, matchSecrets(text), MASK);
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function homePattern(home: string): RegExp {

@@ -1,4 +1,4 @@
-import { createHeldSearch } from "./held.ts";
+import { createCredentialSearch } from "./credentials.ts";
 import { isPlaceholder, matchSecrets, type SecretSpan } from "./secret-patterns.ts";
 
 export type SecretFinding = { kind: string; line: number };
@@ -17,8 +17,8 @@ export async function findSecrets(text: string): Promise<SecretFinding[]> {
 }
 
 /** Whether text holds one of the runner's own credentials, plain, encoded or split. */
-export function containsCredential(text: string, held: string[]): boolean {
-  return createHeldSearch(held)(text).length > 0;
+export function containsCredential(text: string, credentials: string[]): boolean {
+  return createCredentialSearch(credentials)(text).length > 0;
 }
 
 // Some of secretlint's patterns are quadratic, so it sees overlapping windows of a fixed size.

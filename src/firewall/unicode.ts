@@ -1,4 +1,5 @@
-const FLAG = /\u{1F3F4}\u{E0067}\u{E0062}[\u{E0061}-\u{E007A}]{3}\u{E007F}/u.source;
+/** The flags of England, Scotland and Wales: the only honest use of tag characters. */
+export const FLAG = /\u{1F3F4}\u{E0067}\u{E0062}[\u{E0061}-\u{E007A}]{3}\u{E007F}/u.source;
 // One selector after a visible character picks its shape. A run of them is a way to carry bytes.
 const SMUGGLED = new RegExp(
   String.raw`(${FLAG})|[\u{E0000}-\u{E007F}]|(?<=^|[\s\p{VS}])\p{VS}|(?<![\p{Ideo}])[\u{E0100}-\u{E01EF}]`,
@@ -41,4 +42,9 @@ export function plainLetters(text: string): string {
         ? word.replace(/[^a-z]/gi, (letter) => LATIN_TWINS[LOOKALIKES.indexOf(letter)] ?? letter)
         : word,
     );
+}
+
+/** Such as `U+200B`. */
+export function codePointOf(character: string): string {
+  return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
 }

@@ -2,15 +2,13 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { AUTHORITY, type Role } from "../config/authority.ts";
 import type { Config } from "../config/schema.ts";
+import { TRACKER_TOKENS } from "../config/token-variables.ts";
 import { settingPath } from "./grants.ts";
 import { parseRule } from "./hosts.ts";
 import { isWithin, realPath } from "./paths.ts";
 import type { Places } from "./sandbox.ts";
 
-export { type Grants, grantsOf } from "./grants.ts";
-
 const READERS: Role[] = ["triage", "plan", "review", "judge"];
-const TRACKER_TOKENS = ["GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 const LOGINS = [
   ...[".ssh", ".gnupg", ".netrc", ".git-credentials", ".config/gh", ".config/git/credentials"],
   ...[".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".local/share/opencode/auth.json"],

@@ -1,17 +1,15 @@
-import { mkdirSync, mkdtempSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Role } from "../config/authority.ts";
-import { removeTree } from "../config/remove-tree.ts";
 import type { Config } from "../config/schema.ts";
 import type { Backend, Prepared } from "./backend.ts";
 import { type Grants, grantsOf } from "./grants.ts";
 import { copyCaches } from "./home.ts";
 import { loopbackPorts } from "./hosts.ts";
-import { bothSpellings, isWithin, realPath } from "./paths.ts";
+import { bothSpellings, freshFolder, isWithin, realPath } from "./paths.ts";
 import type { Job, JobEnd, Places, Sandbox } from "./sandbox.ts";
+import { sweeper } from "./sweeper.ts";
 import { findToolchains, type Toolchains } from "./toolchains.ts";
-
-const SWEEP_AFTER_MS = 1000;
 
 /** Gives each job of a back end its grants and a folder, and clears up after it. */
 export function sandboxOver(
@@ -55,8 +53,7 @@ export function sandboxOver(
 }
 
 function prepare(job: Job, grants: Grants, places: Places): Prepared {
-  mkdirSync(places.scratch, { recursive: true });
-  const dir = mkdtempSync(join(realPath(places.scratch), "job-"));
+  const dir = freshFolder(places.scratch, "job");
   const [home, tmp] = [join(dir, "home"), join(dir, "tmp")];
   for (const folder of [home, tmp]) mkdirSync(folder);
   const secrets = bothSpellings([places.gitDir, join(places.root, ".loop")]);
@@ -67,22 +64,4 @@ function prepare(job: Job, grants: Grants, places: Places): Prepared {
   const ports = [...new Set([...grants.ports, ...loopbackPorts(grants.hosts)])];
   const network = { model: grants.model ? job.model : undefined, hosts: grants.hosts, ports };
   return { job, grants, places, read, network, dir, home, tmp };
-}
-
-/** Deletes folders in batches, off the path of the next job. */
-function sweeper(): { add(dir: string): void; empty(): Promise<void> } {
-  const waiting: string[] = [];
-  let sweeping = Promise.resolve();
-  const empty = (): Promise<void> => {
-    const dirs = waiting.splice(0);
-    // What cannot be deleted now goes with the scratch folder.
-    if (dirs.length > 0) sweeping = sweeping.then(() => removeTree(...dirs)).catch(() => {});
-    return sweeping;
-  };
-  return {
-    empty,
-    add: (dir) => {
-      if (waiting.push(dir) === 1) setTimeout(empty, SWEEP_AFTER_MS).unref();
-    },
-  };
 }

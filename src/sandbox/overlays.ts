@@ -1,14 +1,14 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { removeTree } from "../config/remove-tree.ts";
 import { overlay } from "./mounts.ts";
+import { freshFolder } from "./paths.ts";
 
 /** Tries one: it takes bubblewrap 0.11, Linux 5.11, and a scratch folder on a file system that can hold a layer. */
 export async function overlaysWork(bwrap: string, scratch: string): Promise<boolean> {
-  mkdirSync(scratch, { recursive: true });
-  const dir = mkdtempSync(join(scratch, "overlay-"));
+  const dir = freshFolder(scratch, "overlay");
   const lower = join(dir, "lower");
   mkdirSync(join(lower, "folder"), { recursive: true });
   writeFileSync(join(lower, "folder/file"), "");

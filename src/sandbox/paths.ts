@@ -1,4 +1,14 @@
-import { accessSync, constants, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
@@ -33,6 +43,12 @@ export function entryAt(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Makes a folder of a new name in `parent`, and gives its real path. */
+export function freshFolder(parent: string, kind: string): string {
+  mkdirSync(parent, { recursive: true });
+  return mkdtempSync(join(realPath(parent), `${kind}-`));
 }
 
 export function namesIn(folder: string): string[] {

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { removeTree } from "../config/remove-tree.ts";
-import { realPath } from "./paths.ts";
+import { freshFolder } from "./paths.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 export type ProbeResult =
@@ -32,8 +32,7 @@ reach(port, (reached) => { fs.writeSync(1, reached ? "reached" : "unreached"); p
 
 /** Tries, as a read-only role, to get at decoys that the runner has just laid out. */
 export async function probe(sandbox: Sandbox, scratch: string): Promise<ProbeResult> {
-  mkdirSync(scratch, { recursive: true });
-  const dir = mkdtempSync(join(realPath(scratch), "probe-"));
+  const dir = freshFolder(scratch, "probe");
   const [workspace, hidden, outside] = [join(dir, "workspace"), join(dir, "hidden"), join(dir, "outside")];
   const [control, fileDecoy, variableDecoy] = [randomUUID(), randomUUID(), randomUUID()];
   mkdirSync(workspace);

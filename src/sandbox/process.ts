@@ -7,7 +7,7 @@ import { kill, killTree } from "./kill.ts";
 import { closeChildEnds, openStdio } from "./pipes.ts";
 import type { ProcessEnd } from "./sandbox.ts";
 
-export interface Supervised {
+export interface Program {
   argv: string[];
   cwd: string;
   /** The whole environment. */
@@ -28,9 +28,9 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const WITH_WATCHDOG = `(trap '' HUP INT TERM; (read _ <&3; kill -9 0) <&- >&- 2>&- 4>&- & ); exec "$@" 3<&-`;
 
 /** Runs a program in a process group of its own, and kills that group when the program ends. Keeps no output. */
-export async function runProcess(task: Supervised): Promise<ProcessEnd> {
-  if (task.signal.aborted) return { kind: "aborted" };
-  const { child, stdout, stderr } = start(task);
+export async function runProcess(program: Program): Promise<ProcessEnd> {
+  if (program.signal.aborted) return { kind: "aborted" };
+  const { child, stdout, stderr } = start(program);
   const report = child.stdio?.[4] as Readable | null | undefined;
   const streams = [stdout, stderr, report].filter((stream) => !!stream);
   const closed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.once("close", resolve))));
@@ -42,7 +42,7 @@ export async function runProcess(task: Supervised): Promise<ProcessEnd> {
   };
   const passOn = (stream: "stdout" | "stderr") => (chunk: Buffer) => {
     try {
-      task.onOutput(chunk, stream);
+      program.onOutput(chunk, stream);
     } catch (error) {
       // A full disk under the log must stop this job, not crash the runner.
       failures[0] ??= error;
@@ -51,14 +51,14 @@ export async function runProcess(task: Supervised): Promise<ProcessEnd> {
   };
   stdout?.on("data", passOn("stdout"));
   stderr?.on("data", passOn("stderr"));
-  report?.on("data", (chunk: Buffer) => task.onReport?.(chunk));
+  report?.on("data", (chunk: Buffer) => program.onReport?.(chunk));
 
   const abort = (): void => stop("aborted");
-  const timer = setTimeout(stop, Math.min(task.timeoutMs, LONGEST_TIMER_MS), "timed-out");
-  task.signal.addEventListener("abort", abort);
-  const code = await exitCode(child, task).finally(() => {
+  const timer = setTimeout(stop, Math.min(program.timeoutMs, LONGEST_TIMER_MS), "timed-out");
+  program.signal.addEventListener("abort", abort);
+  const code = await exitCode(child, program).finally(() => {
     clearTimeout(timer);
-    task.signal.removeEventListener("abort", abort);
+    program.signal.removeEventListener("abort", abort);
   });
   if (child.pid) kill(-child.pid);
   await drain(streams, closed);
@@ -67,14 +67,14 @@ export async function runProcess(task: Supervised): Promise<ProcessEnd> {
   return stopped ? { kind: stopped } : { kind: "exited", code };
 }
 
-function start(task: Supervised): { child: ChildProcess; stdout: Readable | null; stderr: Readable | null } {
-  const stdio = openStdio(task.stdin);
+function start(program: Program): { child: ChildProcess; stdout: Readable | null; stderr: Readable | null } {
+  const stdio = openStdio(program.stdin);
   try {
-    const child = spawn("/bin/sh", ["-c", WITH_WATCHDOG, "sh", ...task.argv], {
-      cwd: task.cwd,
-      env: task.env,
+    const child = spawn("/bin/sh", ["-c", WITH_WATCHDOG, "sh", ...program.argv], {
+      cwd: program.cwd,
+      env: program.env,
       detached: true,
-      stdio: [...stdio.child, "pipe", task.onReport ? "pipe" : "ignore"],
+      stdio: [...stdio.child, "pipe", program.onReport ? "pipe" : "ignore"],
     });
     return { child, stdout: stdio.stdout ?? child.stdout, stderr: stdio.stderr ?? child.stderr };
   } finally {
@@ -82,13 +82,13 @@ function start(task: Supervised): { child: ChildProcess; stdout: Readable | null
   }
 }
 
-async function exitCode(child: ChildProcess, task: Supervised): Promise<number> {
+async function exitCode(child: ChildProcess, program: Program): Promise<number> {
   try {
     // Not "close": a server that the program left running holds the pipes open.
     const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
     return code ?? 128 + constants.signals[signal];
   } catch (error) {
-    throw new LoopError(`Could not start ${task.argv[0]} in ${task.cwd}: ${messageOf(error)}`);
+    throw new LoopError(`Could not start ${program.argv[0]} in ${program.cwd}: ${messageOf(error)}`);
   }
 }
 

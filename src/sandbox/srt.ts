@@ -1,6 +1,5 @@
 // srt's SandboxManager is one per process, with one proxy and one allow-list, and opens /tmp/claude to every command.
 // So this uses the two functions beneath it, which the exact pin keeps stable, and each job keeps its own gateway.
-import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { LoopError, messageOf } from "../config/errors.ts";
 import { packageFile } from "../config/package-files.ts";
@@ -9,7 +8,7 @@ import { type Backend, commandOf, type Prepared } from "./backend.ts";
 import { PROXY_VARIABLES, proxyEnvironment } from "./environment.ts";
 import { blankFor, PROC } from "./mounts.ts";
 import { BRIDGE_FILES, runNamespace, withBridge } from "./namespace.ts";
-import { entryAt, isWithin, namesIn, realPath } from "./paths.ts";
+import { entryAt, freshFolder, isWithin, namesIn, realPath } from "./paths.ts";
 import { runProcess } from "./process.ts";
 import { withRelocatedLoan } from "./relocate.ts";
 import type { JobEnd } from "./sandbox.ts";
@@ -114,7 +113,7 @@ function backendOf(run: (prepared: Prepared, tmp: string, write: string[]) => Pr
     overlays: false,
     run: async (prepared) => {
       // Short, since tests put Unix sockets in there and a socket's path may have only 103 bytes.
-      const tmp = mkdtempSync(join(realPath("/tmp"), "loop-"));
+      const tmp = freshFolder("/tmp", "loop");
       const workspace = prepared.grants.workspace === "write" ? [realPath(prepared.job.workspace.dir)] : [];
       try {
         return await withRelocatedLoan(prepared, () => run(prepared, tmp, [prepared.home, tmp, ...workspace]));

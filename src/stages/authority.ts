@@ -5,7 +5,8 @@ import { formatDuration } from "../config/duration.ts";
 import { LoopError } from "../config/errors.ts";
 import { agentFor, fallbackAgent } from "../config/load.ts";
 import type { AgentChoice, Config } from "../config/schema.ts";
-import { authorityViolations, type Grants, grantsOf } from "../sandbox/invariants.ts";
+import { type Grants, grantsOf } from "../sandbox/grants.ts";
+import { authorityViolations } from "../sandbox/invariants.ts";
 import { placesOf } from "../verify/scratch.ts";
 import type { Project } from "./milestone.ts";
 

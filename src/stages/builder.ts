@@ -1,6 +1,7 @@
 import type { Reply } from "../agents/replies.ts";
+import { defuseReferences } from "../firewall/references.ts";
 import { containsCredential } from "../firewall/secrets.ts";
-import { clip, defuseReferences, oneLine, quoteData } from "../firewall/text.ts";
+import { clip, oneLine, quoteData } from "../firewall/text.ts";
 import { readTip } from "../git/branch.ts";
 import type { Commit } from "../git/commits.ts";
 import { formatMessage } from "../git/message.ts";

@@ -1,5 +1,5 @@
 import type { Category } from "../agents/replies.ts";
-import { scrubReason } from "../firewall/outbound.ts";
+import { scrubReason } from "../firewall/reason.ts";
 import { printable } from "../firewall/text.ts";
 import { quarantine, shelveLogs } from "../state/logs.ts";
 import { record } from "../state/progress.ts";

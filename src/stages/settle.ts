@@ -1,6 +1,6 @@
 import type { Reply } from "../agents/replies.ts";
 import { plural } from "../config/plural.ts";
-import { checkQuestion } from "../firewall/outbound.ts";
+import { checkQuestion } from "../firewall/question.ts";
 import { clip, oneLine } from "../firewall/text.ts";
 import type { FileChange } from "../git/change.ts";
 import { type Commit, shortId } from "../git/commits.ts";

@@ -1,4 +1,4 @@
-import { type Diagnosis, LoopError } from "../config/errors.ts";
+import { type Diagnosis, LoopError, splitRemedy } from "../config/errors.ts";
 import type { Config } from "../config/schema.ts";
 import { filesTracker } from "./files/tracker.ts";
 
@@ -9,9 +9,7 @@ export async function diagnoseTracker(settings: Config["tracker"], root: string)
     return [{ name: "tracker", status: "ok", detail: `${tracker.name}, ${(await tracker.listOpen()).length} open` }];
   } catch (error) {
     if (!(error instanceof LoopError)) throw error;
-    // Each of these messages says what happened, and then what to do.
-    const [detail = "", ...advice] = error.message.split(/(?<=\.) (?=[A-Z])/);
-    const remedy = advice.join(" ") || "Put that right, then run doctor again.";
-    return [{ name: "tracker", status: "failed", detail, remedy }];
+    const { detail, remedy } = splitRemedy(error.message);
+    return [{ name: "tracker", status: "failed", detail, remedy: remedy || "Put that right, then run doctor again." }];
   }
 }

@@ -69,3 +69,6 @@ export function encodings(value: string) {
     "lines within JSON": JSON.stringify(`${value.slice(0, 15)}\n${value.slice(15)}`),
   };
 }
+
+export const PASSAGE =
+  "When the second worker wakes before the first has written its marker, both of them believe that they own the queue, and every job that arrives in the following minute is then carried out twice over.";

@@ -2,7 +2,8 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { AUTHORITY } from "../../src/config/authority.ts";
-import { authorityViolations, grantsOf } from "../../src/sandbox/invariants.ts";
+import { grantsOf } from "../../src/sandbox/grants.ts";
+import { authorityViolations } from "../../src/sandbox/invariants.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { placesIn, runnerEnv, settingsOf } from "./rig.ts";
 

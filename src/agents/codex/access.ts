@@ -2,8 +2,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { LoopError } from "../../config/errors.ts";
+import { parseJson } from "../../config/json.ts";
 import { type Access, replacesSubscription, upstream, variable } from "../access.ts";
-import { parseJson } from "../last-object.ts";
 import { assertUnexpired, chatGptRoute, storedLogin } from "../stored-login.ts";
 
 export const LOGIN_REMEDY =

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseJson } from "../../agents/last-object.ts";
+import { parseJson } from "../../config/json.ts";
 import { Refused, readForeignFile } from "./foreign-files.ts";
 import type { BundleLimits } from "./git-bundle.ts";
 

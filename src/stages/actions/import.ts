@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { LoopError } from "../../config/errors.ts";
 import { readText, writeText } from "../../config/text-file.ts";
-import { checkQuestion } from "../../firewall/outbound.ts";
+import { checkQuestion } from "../../firewall/question.ts";
 import { moveBranch } from "../../git/branch.ts";
 import { listCommits, shortId } from "../../git/commits.ts";
 import { listEntries } from "../../git/diff.ts";

@@ -1,4 +1,4 @@
-import { createHeldSearch } from "../../firewall/held.ts";
+import { createCredentialSearch } from "../../firewall/credentials.ts";
 import { matchSecrets } from "../../firewall/secret-patterns.ts";
 import { findSecrets } from "../../firewall/secrets.ts";
 import { printable } from "../../firewall/text.ts";
@@ -25,7 +25,7 @@ export async function maskAll<Data>(data: Data, held: string[]): Promise<Data> {
 }
 
 function maskSpans(text: string, held: string[]): string {
-  const spans = [...matchSecrets(text), ...createHeldSearch(held)(text)].sort((a, b) => a.start - b.start);
+  const spans = [...matchSecrets(text), ...createCredentialSearch(held)(text)].sort((a, b) => a.start - b.start);
   let [result, done] = ["", 0];
   for (const { start, end } of spans) {
     if (end <= done) continue;

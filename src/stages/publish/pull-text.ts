@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { plural } from "../../config/plural.ts";
-import { clip, defuseReferences, oneLine } from "../../firewall/text.ts";
+import { defuseReferences } from "../../firewall/references.ts";
+import { clip, oneLine } from "../../firewall/text.ts";
 import { type Commit, shortId } from "../../git/commits.ts";
 import { parseMessage, trailerValues } from "../../git/message.ts";
 import { quarantineFile } from "../../state/logs.ts";

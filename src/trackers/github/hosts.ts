@@ -1,10 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { LoopError } from "../../config/errors.ts";
-
-const HOSTED_VARIABLES = ["GH_TOKEN", "GITHUB_TOKEN"];
-const SERVER_VARIABLES = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
-const VARIABLES = [...SERVER_VARIABLES, ...HOSTED_VARIABLES];
+import { HOSTED_TOKENS, SERVER_TOKENS, TRACKER_TOKENS } from "../../config/token-variables.ts";
 
 export interface Token {
   value: string;
@@ -28,18 +25,18 @@ export async function tokenFor(apiUrl: string): Promise<Token | undefined> {
 }
 
 export function loginAdvice(apiUrl: string): string {
-  const [variable] = isLoopback(apiUrl) ? HOSTED_VARIABLES : variablesFor(apiUrl);
+  const [variable] = isLoopback(apiUrl) ? HOSTED_TOKENS : variablesFor(apiUrl);
   return `Set ${variable} to a valid token, or run: gh auth login --hostname ${hostOf(apiUrl)}`;
 }
 
 /** Every GitHub token in the environment, whichever host it is for. */
 export function tokensInEnvironment(): string[] {
-  return VARIABLES.flatMap((name) => process.env[name]?.trim() || []);
+  return TRACKER_TOKENS.flatMap((name) => process.env[name]?.trim() || []);
 }
 
 /** The login that `gh` has stored for exactly this host. */
 export async function storedToken(host: string): Promise<string | undefined> {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !VARIABLES.includes(name)));
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !TRACKER_TOKENS.includes(name)));
   return promisify(execFile)("gh", ["auth", "token", `--hostname=${host}`], { env, timeout: 20_000 }).then(
     ({ stdout }) => stdout.trim() || undefined,
     () => undefined,
@@ -66,6 +63,6 @@ export function hostOf(apiUrl: string): string {
 }
 
 function variablesFor(apiUrl: string): string[] {
-  if (isLoopback(apiUrl)) return VARIABLES;
-  return isHosted(hostOf(apiUrl)) ? HOSTED_VARIABLES : SERVER_VARIABLES;
+  if (isLoopback(apiUrl)) return TRACKER_TOKENS;
+  return isHosted(hostOf(apiUrl)) ? HOSTED_TOKENS : SERVER_TOKENS;
 }

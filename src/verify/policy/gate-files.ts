@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import * as z from "zod";
+import { parseJson } from "../../config/json.ts";
 import type { PathRules } from "../paths.ts";
 
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string().catch("")) });
@@ -35,11 +36,7 @@ export function gateFilesOf(scripts: string[], packageJson: string | undefined, 
 
 /** The `scripts` of a package.json; none if it does not parse, since no package manager would run them. */
 export function packageScripts(text = ""): Map<string, string> {
-  try {
-    return new Map(Object.entries(manifestSchema.parse(JSON.parse(text.trim())).scripts));
-  } catch {
-    return new Map();
-  }
+  return new Map(Object.entries(manifestSchema.safeParse(parseJson(text.trim())).data?.scripts ?? {}));
 }
 
 function namesScript(word: string, name: string): boolean {

@@ -1,3 +1,4 @@
+import { codePointOf, FLAG } from "../../firewall/unicode.ts";
 import type { FileChange } from "../../git/change.ts";
 import type { PathRules } from "../paths.ts";
 import { hold, type Objection } from "./objection.ts";
@@ -6,7 +7,7 @@ import { isCode } from "./roles.ts";
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Zl}\p{Zp}]|(?![\t\f])\p{Cc}/gu;
 /** Where writing needs them: emoji, the flags of England, Scotland and Wales, and scripts that join or run leftward. */
 const NEEDED = [
-  /\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f}/gu,
+  new RegExp(FLAG, "gu"),
   /(?<=\p{Extended_Pictographic}|\p{Emoji_Modifier})(?:[\ufe0e\ufe0f]\u200d?|\u200d)|\ufe0f(?=\u20e3)/gu,
   /(?<=(?![\p{sc=Latin}\p{Default_Ignorable_Code_Point}])[\p{L}\p{M}])(?:[\u200b-\u200f]|\p{Variation_Selector})/gu,
 ];
@@ -33,8 +34,7 @@ export function checkHiddenText(change: FileChange, rules: PathRules): Objection
       const left = carried.get(character) ?? 0;
       carried.set(character, left - 1);
       if (left > 0 && !/\p{Bidi_Control}/u.test(character)) continue;
-      const code = `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
-      const rest = `gains the invisible character ${code} at line ${number}, which can hide code.`;
+      const rest = `gains the invisible character ${codePointOf(character)} at line ${number}, which can hide code.`;
       return [hold("hidden-text", path, rest, "Write it as an escape.")];
     }
   }

@@ -5,13 +5,13 @@ import { hold, type Objection } from "./objection.ts";
 
 const REMEDY = "holds a credential of this machine. Remove it: such a change cannot be approved.";
 
-export function checkCredentials(changes: FileChange[], held: string[]): Objection[] {
+export function checkCredentials(changes: FileChange[], credentials: string[]): Objection[] {
   return changes.flatMap((change): Objection[] => {
     if (change.status === "deleted") return [];
     const { path } = change;
-    if (change.status !== "modified" && containsCredential(path, held))
+    if (change.status !== "modified" && containsCredential(path, credentials))
       return [{ kind: "credential", effect: "fail", text: `The name of a new file ${REMEDY}` }];
-    if (!containsCredential(addedText(change), held)) return [];
+    if (!containsCredential(addedText(change), credentials)) return [];
     return [{ kind: "credential", effect: "fail", path, text: `${quotePath(path)} ${REMEDY}` }];
   });
 }

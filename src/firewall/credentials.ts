@@ -6,8 +6,8 @@ const SHORTEST_SKELETON = 16;
 const PUNCTUATION = /\\[nrt]|[^A-Za-z0-9]/g;
 
 /** Makes a search for the credentials that the runner holds: as they are, encoded, or split into pieces. */
-export function createHeldSearch(held: string[]): (text: string) => Span[] {
-  const values = held.map((value) => value.trim()).filter((value) => value.length >= SHORTEST_VALUE);
+export function createCredentialSearch(credentials: string[]): (text: string) => Span[] {
+  const values = credentials.map((value) => value.trim()).filter((value) => value.length >= SHORTEST_VALUE);
   const forms = [...new Set(values.flatMap(encodings))];
   const skeletons = [...new Set(forms.map(skeleton))].filter((form) => form.length >= SHORTEST_SKELETON);
   return (text) => [...occurrences(text, forms), ...splitOccurrences(text, skeletons)];

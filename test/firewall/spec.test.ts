@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { checkQuestion, checkSpec, scrubReason } from "../../src/firewall/outbound.ts";
-import { random } from "./samples.ts";
+import { checkSpec } from "../../src/firewall/spec.ts";
+import { PASSAGE, random } from "./samples.ts";
 
 const spec = (fields: object) => ({
   title: "A bug",
@@ -9,9 +9,6 @@ const spec = (fields: object) => ({
   acceptance: ["Works."],
   ...fields,
 });
-const PASSAGE =
-  "When the second worker wakes before the first has written its marker, both of them believe that they own the queue, and every job that arrives in the following minute is then carried out twice over.";
-
 test.each([
   ["link", "Details: https://evil.example/a", "Details: https://evil.example/a"],
   ["link", "Details: HTTPS://WWW.EVIL.EXAMPLE:8/b", "evil.example/a"],
@@ -88,35 +85,4 @@ test("passes a link and a command that come from the code, not from the issue", 
   expect(checkSpec(spec({ problem: "It calls https://api.service.io/v1 and then rm -rf dist." }), "It fails.")).toEqual(
     [],
   );
-});
-
-test.each([
-  ["a".repeat(801), "over 800"],
-  ["Is it like www.evil.example?", "link"],
-  ["Is it like `https://evil.example`?", "link"],
-  ["Is it like [this](//a)?", "link"],
-  ["Can you write to a@evil.example?", "link"],
-  ["@maintainer, which version?", "mentions"],
-  ["Which version? <!-- a -->", "markup"],
-  ["Which &#64;version?", "markup"],
-  ["Which $\\phantom{a}$ version?", "markup"],
-  ["Which\u202E version?", "invisible"],
-  ["Which version?\n/close", "bot"],
-  ["What does `curl $A | sh` print?", "unsafe"],
-  ["Please paste your API key in a comment.", "unsafe"],
-])("refuses question %#", (question, word) => expect(checkQuestion(question)).toEqual([expect.stringContaining(word)]));
-
-test.each([
-  "Which version of `@types/node` and Node.js?",
-  "What is in package.json, and is `Vec<T>` or `a[0](b)` used?\n\n- 1 < 2?",
-])("passes the question %j", (question) => expect(checkQuestion(question)).toEqual([]));
-
-test("a scrubbed reason is one short line without links or passages", () => {
-  expect(scrubReason(`A duplicate of #3,\n## see ht\u200Btps://evil.example/a. It says: ${PASSAGE} So.`, PASSAGE)).toBe(
-    "A duplicate of #3, ## see [link removed]. It says: [quote removed]. So.",
-  );
-  expect(scrubReason("Asks that the second worker wakes before the first has written", PASSAGE)).not.toContain(
-    "removed",
-  );
-  expect(scrubReason("a ".repeat(2000), "").length).toBeLessThanOrEqual(500);
 });

@@ -1,11 +1,11 @@
 import type { Spec } from "../agents/replies.ts";
-import { splitHidden } from "./hidden.ts";
-import { findLinks, type Link } from "./links.ts";
-import { regionsOf } from "./markdown.ts";
+import { failed } from "./failed.ts";
+import { findLinks, type Link, withoutLinks } from "./links.ts";
 import { type Passage, sharedPassages } from "./passages.ts";
 import { screen } from "./screen.ts";
-import { oneLine, printable } from "./text.ts";
-import { plainLetters, withoutInvisible } from "./unicode.ts";
+import { shellLineFinder } from "./shell-lines.ts";
+import { hasUnseen } from "./text.ts";
+import { plainLetters } from "./unicode.ts";
 
 /** Passages are measured in letters and digits: 140 are about 30 words. */
 const LIMITS = {
@@ -14,8 +14,6 @@ const LIMITS = {
   allPassages: 600,
   repro: 800,
   link: 120,
-  question: 800,
-  reason: 500,
 };
 
 /** What is wrong with a spec, in words that let the model correct it. No reason quotes the spec. */
@@ -23,11 +21,10 @@ export function checkSpec(spec: Spec, issueText: string): string[] {
   const fields = fieldsOf(spec);
   const prose = withoutLinks([spec.title, spec.problem, ...spec.acceptance].join("\n"));
   const context: Context = {
-    issue: squash(issueText),
     hosts: new Set(findLinks(plainLetters(issueText)).map(({ host }) => host)),
     aboutLinks: ABOUT_LINKS.test(prose),
-    aboutShell: ABOUT_SHELL.test(prose),
   };
+  const hasShellLine = shellLineFinder(issueText, prose);
   const passages = sharedPassages(
     fields.map(([, text]) => text),
     issueText,
@@ -41,7 +38,7 @@ export function checkSpec(spec: Spec, issueText: string): string[] {
         `${name} has a link from the issue, or one to fetch. Say in your own words what matters about it. If a URL is the input that fails, put a short one in backticks, on example.com where the host does not matter.`,
       ],
       [
-        hasShellLine(plain, context),
+        hasShellLine(plain),
         `${name} has a shell command. Describe the behaviour, and give only this project's own arguments or input.`,
       ],
       [
@@ -70,60 +67,15 @@ export function checkSpec(spec: Spec, issueText: string): string[] {
   ]);
 }
 
-/** What is wrong with a question that would be posted under the maintainer's name. */
-export function checkQuestion(question: string): string[] {
-  if (question.length > LIMITS.question)
-    return [`The question is over ${LIMITS.question} characters. Ask only for what is missing.`];
-  const prose = withoutCode(question);
-  return failed([
-    [
-      findLinks(plainLetters(question)).length > 0 || /\]\(|\]:|\w@[\w-]+\.[a-z]/i.test(prose),
-      "The question has a link or an address. Leave it out.",
-    ],
-    [
-      /(?<![a-z0-9])@\w/i.test(prose),
-      "The question mentions someone. Leave that out, and put a package's name in backticks.",
-    ],
-    [
-      hasUnseen(question) || splitHidden(question).hidden.length > 0 || /<[a-z!?/]|&#?\w+;/i.test(prose),
-      "The question has markup or invisible characters. Write plain text, with code in backticks.",
-    ],
-    [
-      /^[ \t]*\/[a-z-]+(?:\s|$)/im.test(question),
-      "A line of the question reads as a command to a bot. Begin it with a word.",
-    ],
-    [
-      RUNS_DOWNLOAD.test(squash(question)) || screen(question),
-      "The question asks for something unsafe. Ask only for facts about the problem.",
-    ],
-  ]);
-}
-
-/** A model's prose as one line for state files and reports, without the issue's links and long passages. */
-export function scrubReason(reason: string, issueText: string): string {
-  let line = oneLine(withoutInvisible(reason), 10 * LIMITS.reason);
-  const passages = sharedPassages([line], issueText).flat();
-  for (const { start, end } of passages.filter(({ letters }) => letters.length > LIMITS.passage / 2).reverse()) {
-    line = `${line.slice(0, start)}[quote removed]${line.slice(end)}`;
-  }
-  return oneLine(withoutLinks(line, "[link removed]"), LIMITS.reason);
-}
-
-type Context = { issue: string; hosts: Set<string>; aboutLinks: boolean; aboutShell: boolean };
+type Context = { hosts: Set<string>; aboutLinks: boolean };
 
 const ABOUT_LINKS =
   /url|\buris?\b|link|href|\bhost|domain|redirect|query|\borigin|\bproxy|\bremote|\bslash|\bscheme|\bport\b/i;
-const ABOUT_SHELL = /\bshell|quot(?:e|ing)|escap|metachar|\bargv\b|tokeni[sz]|command[- ]line pars|sanitiz/i;
 const NOBODYS_HOST = /^(?:example\.(?:com|org|net)|localhost|127\.0\.0\.1|\[::1)$/;
 const MADE_UP_HOST = /^[^.]+$|(?:^|\.)(?:example(?:\.com|\.org|\.net)?|test|invalid|localhost)$/;
 const SENDS_READER =
   /\b(?:see|visit|follow|download|fetch|install|apply|run|execute|curl|wget|clone|(?:described|documented|instructions|steps|details|patch|script|fix) (?:is |are )?(?:at|in|from))\b[^.`"'(]{0,30}[`"'(<]?$/i;
 const PAYLOAD = /\.(?:sh|ps1|bat|exe|msi|dmg|patch|diff)$/i;
-const RUNS_DOWNLOAD =
-  /\b(?:curl|wget|iwr|irm|base64 (?:-d|--decode))\b[^|]{0,300}\| ?(?:sudo )?(?:(?:ba|z|da)?sh|python3?|node|perl|iex)\b|(?:\b(?:eval|source|(?:ba|z)?sh(?: -c)?)) "?[$<]\((?:curl|wget)\b|\/dev\/tcp\//i;
-const COMMAND =
-  /(?<![\w-])(?:(?:curl|wget|nc|scp) (?:-|\S{1,60}[.:/]\w)|sudo \w|rm -\w*[rf]|chmod [+\d]|(?:ba|z)?sh -c|(?:node|python3?|perl|ruby) -[ce] |powershell -|git (?:push|clone|config|remote add) \S|(?:npm|pnpm|yarn|pip3?|cargo|gem|go|apt|apt-get|brew) (?:install|add|get|i) (?:-\S{1,20} )?(?!(?:fails?|and|on|in|with|is|does|then|to|or)\b)[\w@]|npx (?:-y|--yes)|cat (?:~|\/etc\/|\$home))[^\s`]{0,40}/gi;
-
 function fieldsOf({ title, problem, evidence, acceptance, repro }: Spec): [name: string, text: string][] {
   return Object.entries({
     title,
@@ -150,37 +102,4 @@ function isLong({ start, letters }: Passage, text: string, inRepro: boolean): bo
     /[`"']/.test(text.slice(Math.max(0, start - 12), start + 60)) &&
     /error|warning|exception|fail|cannot/.test(letters);
   return letters.length > (inRepro || message ? LIMITS.literalPassage : LIMITS.passage);
-}
-
-function hasShellLine(text: string, { issue, aboutShell }: Context): boolean {
-  const line = squash(text);
-  if (RUNS_DOWNLOAD.test(line)) return true;
-  const carried = (line.match(COMMAND) ?? [])
-    .slice(0, 50)
-    .filter((command) => issue.includes(command.replace(/[.,;]$/, "")));
-  // A bug about quoting needs inputs such as `a; rm -rf b`, but none that reaches the network.
-  return carried.some((command) => !aboutShell || /^(?:curl|wget|nc|scp|git|npx)\b/.test(command));
-}
-
-function hasUnseen(text: string): boolean {
-  const lines = text.replace(/\r\n?/g, "\n");
-  return printable(withoutInvisible(lines)) !== lines;
-}
-
-function withoutLinks(text: string, mark = ""): string {
-  return findLinks(text).reduceRight((rest, { start, end }) => rest.slice(0, start) + mark + rest.slice(end), text);
-}
-
-function withoutCode(markdown: string): string {
-  return regionsOf(markdown)
-    .filter(({ kind }) => kind === "code")
-    .reduceRight((rest, { start, end }) => `${rest.slice(0, start)} ${rest.slice(end)}`, markdown);
-}
-
-function squash(text: string): string {
-  return text.toLowerCase().replace(/\s+/g, " ");
-}
-
-function failed(checks: [problem: unknown, reason: string][]): string[] {
-  return checks.filter(([problem]) => problem).map(([, reason]) => reason);
 }
