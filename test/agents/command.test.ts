@@ -40,7 +40,7 @@ test.for([
   ['{\n"failure": "transient",\n"reason": "Busy."\n}', { kind: "transient", reason: "Busy." }],
   ['{ "failure": "login", "reason": "Log in." }', { kind: "fatal", reason: "Log in." }],
 ])("reads the reply %s", async ([reply, expected]) => {
-  expect((await agentCall({ agent: script(`echo '${reply}'`) })).end).toMatchObject(expected);
+  expect((await agentCall({ agent: script(`echo '${reply}'`), kind: "none" })).end).toMatchObject(expected);
 });
 
 test("a non-zero exit fails whatever was printed, and shows stderr", async () => {

@@ -29,7 +29,7 @@ export function addRoutes(github) {
     forPushers(({ params }) => ({ body: { permission: github.roles[params.login] ?? "read" } })),
   );
 
-  github.route("GET R/issues", ({ query }) => ({ list: listed(query).map(issueJson) }));
+  github.route("GET R/issues", ({ query }) => ({ list: listed(query), show: issueJson }));
   github.route(
     "GET R/issues/:number",
     onIssue((issue) => ({ body: issueJson(issue) })),

@@ -34,7 +34,7 @@ export async function fakeGitHub({ issues = [], pulls = [], repo = {}, roles = {
     };
     const isKnown = !token || token.startsWith("token-");
     let answer = isKnown ? await dispatch(routes, call) : { status: 401, body: { message: "Bad credentials" } };
-    if (answer.list) answer = pageOf(answer.list, url);
+    if (answer.list) answer = pageOf(answer, url);
     const payload = answer.raw ?? JSON.stringify(answer.body);
     const etag = `W/"${createHash("sha1")
       .update(payload ?? "")
@@ -108,10 +108,14 @@ async function dispatch([route, ...earlier]: any[], call) {
 }
 
 /** Pages by an opaque cursor, so that only a client that follows `Link` gets further. */
-function pageOf(list, url) {
+/** Only the items of this page go through `show`, so a long list stays cheap. */
+function pageOf({ list, show = (item) => item }, url) {
   const start = Number.parseInt(url.searchParams.get("after") ?? "0", 36);
   const end = start + Math.min(100, Number(url.searchParams.get("per_page") ?? 30));
   const next = new URL(url);
   next.searchParams.set("after", end.toString(36));
-  return { body: list.slice(start, end), headers: end < list.length ? { link: `<${next}>; rel="next"` } : {} };
+  return {
+    body: list.slice(start, end).map(show),
+    headers: end < list.length ? { link: `<${next}>; rel="next"` } : {},
+  };
 }
