@@ -1,13 +1,14 @@
 import type { Reply } from "../agents/replies.ts";
 import { plural } from "../config/plural.ts";
 import { checkQuestion } from "../firewall/question.ts";
-import { clip, oneLine } from "../firewall/text.ts";
+import { clip } from "../firewall/text.ts";
 import type { FileChange } from "../git/change.ts";
 import { type Commit, shortId } from "../git/commits.ts";
 import { shelveLogs } from "../state/logs.ts";
 import type { Task } from "../state/plan.ts";
 import { record } from "../state/progress.ts";
 import { issueId } from "../state/triage.ts";
+import { gist } from "../verify/output.ts";
 import { LANDED } from "./reconcile.ts";
 import { forModerator, isWithheld, routeIssue } from "./route.ts";
 import type { Session } from "./session.ts";
@@ -55,7 +56,7 @@ export async function settleAttempt(session: Session, task: Task, end: AttemptEn
   else if (end.kind === "referred") await refer(session, task, end.reply);
   else if (end.kind === "failed") fail(session, task, end);
   else {
-    const reasons = [...end.reasons, ...(end.unfinished ? [`Not yet passed: ${oneLine(end.unfinished, 200)}`] : [])];
+    const reasons = [...end.reasons, ...(end.unfinished ? [`Not yet passed: ${gist(end.unfinished, 200)}`] : [])];
     settleTask(session, task, {
       state: "held",
       reasons,
@@ -89,16 +90,16 @@ function fail(session: Session, task: Task, { reason, warned, keepsCandidate, co
     ...(!keepsCandidate && { candidate: undefined }),
     ...(conflicts && { extraAttempts: task.extraAttempts + 1, files: [...new Set([...task.files, ...conflicts])] }),
   };
-  record(session.state.progress, task.id, `Attempt ${attempts} was refused. ${oneLine(reason, 600)}`, {
+  record(session.state.progress, task.id, `Attempt ${attempts} was refused. ${gist(reason, 600)}`, {
     title: task.title,
   });
-  session.emit({ type: "refused", id: task.id, attempt: attempts, reason: oneLine(reason, 300) });
+  session.emit({ type: "refused", id: task.id, attempt: attempts, reason: gist(reason, 300) });
   if (conflicts || hasAttemptsLeft(session, task)) session.state.plan.update(task.id, { ...values, state: "pending" });
   else
     settleTask(session, task, {
       ...values,
       state: "blocked",
-      reasons: [`${plural(attempts, "attempt")} failed. The last: ${oneLine(reason, 300)}`],
+      reasons: [`${plural(attempts, "attempt")} failed. The last: ${gist(reason, 300)}`],
     });
 }
 

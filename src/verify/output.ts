@@ -1,4 +1,4 @@
-import { clip, printable } from "../firewall/text.ts";
+import { clip, oneLine, printable } from "../firewall/text.ts";
 
 const HEAD_BYTES = 256_000;
 const TAIL_BYTES = 256_000;
@@ -46,4 +46,11 @@ export function excerpt(output: string, max: number): string {
   if (whole.length <= max) return whole;
   const first = Math.max(0, lines.findIndex(isFailure) - 2);
   return `${first > 0 ? `[… ${first} lines cut …]\n` : ""}${clip(lines.slice(first).join("\n"), max)}`;
+}
+
+/** A reason that quotes output, on one line. Where it is too long, what passed makes room for the first failure. */
+export function gist(reason: string, max: number): string {
+  const [first = "", ...rest] = reason.split("\n");
+  const failure = reason.length > max ? rest.findIndex(isFailure) : -1;
+  return oneLine(failure > 0 ? [first, "…", ...rest.slice(failure)].join("\n") : reason, max);
 }
