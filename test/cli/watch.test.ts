@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { withRunLock } from "../../src/state/state.ts";
 import { project, until } from "../support/project.ts";
-import { commitOn, projectOnGitHub } from "../support/remotes.ts";
+import { commitOn, mergePull, projectOnGitHub } from "../support/remotes.ts";
 import { commitFiles } from "../support/scratch.ts";
 
 const NOTIFY = ["sh", "-c", "cat >> ../notified"];
@@ -53,18 +53,10 @@ test("takes GitHub's word for a squash with edits, keeps a person's later commit
   const later = commitOn(repo, "loop/sweep-1", { "b.txt": "b\n" });
   commitFiles(repo.dir, { "a.txt": "edited\n" }, "Squashed");
   repo.git("push", "-q", "origin", "main");
-  const pull = {
-    number: 9,
-    html_url: "",
-    state: "closed",
-    merged_at: "2026-01-01T00:00:00Z",
-    title: "",
-    head: { sha },
-  };
-  github.route("GET R/pulls", ({ query }) => query.head && { list: [pull] });
+  mergePull(github, [sha], repo.dir);
   expect((await repo.loop("watch", "--once")).stdout).toContain("idle: 1 commit on loop/sweep-1 awaits review");
 
-  pull.head.sha = later;
+  mergePull(github, [sha, later], repo.dir);
   expect((await repo.loop("watch", "--once")).stdout).toContain("loop/sweep-1 was merged");
   expect(repo.git("rev-parse", "loop/patrol-1")).toBe(origin.git("rev-parse", "main"));
 

@@ -33,6 +33,15 @@ export async function projectOnGitHub({ issues = 1, config = {}, env = {}, ...op
   return { repo, github, origin, pulls: () => [...github.issues.values()].filter(({ pull }) => pull) };
 }
 
+/** Makes GitHub say that a pull request with these commits of `dir` was merged. */
+export function mergePull(github, ids, dir, base = "main") {
+  const merged = { number: 900 + ids.length, state: "closed", merged_at: "2026-01-01T00:00:00Z" };
+  const pull = { ...merged, html_url: "", title: "", head: { sha: ids.at(-1) }, base: { ref: base } };
+  const list = ids.map((sha) => ({ sha, commit: { message: git(dir, "log", "-1", "--format=%B", sha) } }));
+  github.route("GET R/pulls", ({ query }) => query.head && { list: [pull] });
+  github.route(`GET R/pulls/${pull.number}/commits`, { list });
+}
+
 /** Commits to a branch as a person would, and goes back to `main`. */
 export function commitOn(repo, branch, files, message = "Change") {
   repo.git("switch", "-q", branch);

@@ -9,9 +9,10 @@ import { findMilestone, freeTaskId, type State } from "../../state/state.ts";
 import { issueId, type Outcome } from "../../state/triage.ts";
 import type { GitHub } from "../../trackers/github/connect.ts";
 import { markDropped } from "../decide/give-up.ts";
+import { findMerged, type Published } from "../merged.ts";
 import { freeMilestoneName, openMilestone, type Project } from "../milestone.ts";
 import { NO_SPEC, syncState } from "../reconcile.ts";
-import { findMerged, findMissing, findPublished, isFor, issuesOf, milestonesOf, type Published } from "./published.ts";
+import { findMissing, findPublished, isFor, issuesOf, milestonesOf } from "./published.ts";
 
 const PREFIX = "actions-";
 const TAKEN_OUT = "A maintainer took its commit out.";
@@ -24,22 +25,22 @@ export async function catchUp(project: Project, github: GitHub, runNumber: strin
   const { repo, config, state } = project;
   const trunk = await findDefaultBranch(repo, config.defaultBranch);
   const last = findMilestone(state) && (await readOverview(repo, state));
-  const merged = last ? await findMerged(repo, github, last.milestone, trunk.commit) : [];
-  const published = [...(await findPublished(repo, trunk.commit, last?.milestone.base)), ...merged];
+  const since = last?.milestone.base;
+  const isOfLast = (commit: Published): boolean => milestonesOf(commit).some((name) => name === last?.milestone.name);
+  // The default branch may also have tasks that landed only on a maintainer's machine.
+  const onTrunk = await findPublished(repo, [trunk.commit], since);
+  const merged = [...onTrunk, ...(last ? await findMerged(repo, github, last, trunk.commit) : [])].filter(isOfLast);
+  const pushed = await findPublished(repo, ["--remotes=*/loop/*", `^${trunk.commit}`], since);
+  const published = [...onTrunk, ...pushed, ...merged];
   const wanted = `${PREFIX}${runNumber}`;
   const name = wanted === last?.milestone.name ? await freeMilestoneName(project, wanted) : wanted;
 
   // With nothing to merge and nothing to do, a milestone that is at its cap would never end.
   const isSpent = last?.beyondCap.length && last.tasks.every((task) => task.state === "dropped");
   if (last && merged.length > 0) {
-    const theirs = published.filter((commit) => milestonesOf(commit).includes(last.milestone.name));
-    const { takenOut, unseen } = findMissing(last, theirs);
-    await openMilestone(
-      project,
-      name,
-      trunk,
-      unseen.flatMap((task) => task.commit ?? []),
-    );
+    const { takenOut, unseen } = findMissing(last, published.filter(isOfLast));
+    const again = unseen.flatMap((task) => task.commit ?? []);
+    await openMilestone(project, name, trunk, again);
     for (const task of takenOut) skipIssue(state, task, { reason: TAKEN_OUT, fixed: undefined });
   } else if (!last || isSpent) await openMilestone(project, name);
   else await followPushed(project, last, trunk.commit);

@@ -1,38 +1,13 @@
-import * as z from "zod";
-import { type Commit, listCommits } from "../../git/commits.ts";
+import { listCommits } from "../../git/commits.ts";
 import { trailerValues } from "../../git/message.ts";
 import type { Repo } from "../../git/repo.ts";
 import type { Overview } from "../../state/overview.ts";
-import type { Milestone, Task } from "../../state/plan.ts";
-import type { GitHub } from "../../trackers/github/connect.ts";
+import type { Task } from "../../state/plan.ts";
+import type { Published } from "../merged.ts";
 
-/** A commit that a maintainer has pushed. */
-export type Published = Pick<Commit, "id" | "message">;
-
-const PULLS = "GET /repos/{owner}/{repo}/pulls";
-const pull = z.object({ number: z.int(), merged_at: z.string().nullish() });
-const pullCommit = z.object({ sha: z.string(), commit: z.object({ message: z.string() }) });
-
-/** The loop's commits on the default branch and on pushed loop branches. */
-export function findPublished({ git }: Repo, trunk: string, since: string | undefined): Promise<Published[]> {
-  return listCommits(git, ["--grep=Loop-Task:", trunk, "--remotes=*/loop/*", ...(since ? [`^${since}`] : [])]);
-}
-
-/** The milestone's commits that were merged. A squash may drop the trailers, but its pull request still has them. */
-export async function findMerged(
-  { git }: Repo,
-  github: GitHub,
-  { name, branch, base }: Milestone,
-  trunk: string,
-): Promise<Published[]> {
-  const found: Published[] = await listCommits(git, ["--grep=Loop-Task:", trunk, `^${base}`]);
-  const params = { head: `${github.repo.owner}:${branch}`, base: github.repo.defaultBranch, state: "closed" };
-  const pulls = await github.paginate(PULLS, params, { schema: pull });
-  for (const { number } of pulls.filter((each) => each.merged_at)) {
-    const commits = await github.paginate(`${PULLS}/{number}/commits`, { number }, { schema: pullCommit });
-    found.push(...commits.map(({ sha, commit }) => ({ id: sha, message: commit.message })));
-  }
-  return found.filter((commit) => milestonesOf(commit).includes(name));
+/** The loop's commits that these revisions have. */
+export function findPublished({ git }: Repo, revisions: string[], since: string | undefined): Promise<Published[]> {
+  return listCommits(git, ["--grep=Loop-Task:", ...revisions, ...(since ? [`^${since}`] : [])]);
 }
 
 /**

@@ -3,10 +3,9 @@ import { shortId } from "../../git/commits.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { type Overview, readOverview } from "../../state/overview.ts";
 import { findMilestone } from "../../state/state.ts";
-import { withStore } from "../../verify/scratch.ts";
+import { findMerged } from "../merged.ts";
 import { freeMilestoneName, openMilestone } from "../milestone.ts";
-import { findPull } from "../publish/pulls.ts";
-import { findUnmerged } from "./merged.ts";
+import { findMergedPulls } from "../publish/pulls.ts";
 import type { Post } from "./post.ts";
 import type { Trunk } from "./trunk.ts";
 
@@ -44,24 +43,18 @@ export async function openNext(post: Post, trunk: Trunk, why: string, again: str
 
 /** The ids of the branch's commits that the default branch does not have. */
 export async function awaitingReview(
-  post: Post,
-  { milestone, tip, commits }: Overview,
+  { repo, memory, site }: Post,
+  overview: Overview,
   trunk: Trunk,
 ): Promise<string[]> {
-  if (!tip || commits.length === 0) return [];
-  const { repo, memory, site } = post;
+  const { milestone, tip, commits } = overview;
+  if (commits.length === 0) return [];
   const github = await site.github();
-  const pull = github && (await findPull(github, milestone.branch));
-  const mergedHead = pull?.merged_at ? pull.head.sha : undefined;
-  const of = [milestone.base, tip, trunk.commit, mergedHead].join(" ");
+  const pulls = github ? await findMergedPulls(github, milestone.branch) : [];
+  const of = [milestone.base, tip, trunk.commit, ...pulls].join(" ");
   if (memory.merge?.of !== of) {
-    const found = await withStore(repo, (store) => findUnmerged(store, milestone.base, tip, trunk.commit));
-    // GitHub's word covers a merge with edits, but only once the fetch has caught up with it.
-    const hasMoved = !(await isAncestor(repo.git, trunk.commit, tip));
-    const unmerged: string[] = [];
-    for (const { id } of found)
-      if (!(mergedHead && hasMoved && (await isAncestor(repo.git, id, mergedHead)))) unmerged.push(id);
-    memory.merge = { of, unmerged };
+    const merged = new Set((await findMerged(repo, github, overview, trunk.commit)).map(({ id }) => id));
+    memory.merge = { of, unmerged: commits.flatMap(({ id }) => (merged.has(id) ? [] : [id])) };
   }
   return memory.merge.unmerged;
 }

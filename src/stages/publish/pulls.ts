@@ -12,7 +12,11 @@ const pull = z.object({
   title: z.string(),
   body: z.string().nullish(),
   head: z.object({ sha: z.string().regex(/^[0-9a-f]{40,64}$/) }),
+  base: z.object({ ref: z.string() }),
 });
+const pullCommit = z
+  .object({ sha: z.string(), commit: z.object({ message: z.string() }) })
+  .transform(({ sha, commit }) => ({ id: sha, message: commit.message }));
 
 export type Pull = z.output<typeof pull>;
 
@@ -23,9 +27,20 @@ export interface PullText {
 
 /** The branch's open pull request, or else its newest. */
 export async function findPull(github: GitHub, branch: string, api: Api = github): Promise<Pull | undefined> {
-  const query = { head: headOf(github, branch), state: "all", sort: "created", direction: "desc" };
-  const pulls = await api.paginate(`GET ${PULLS}`, query, { schema: pull, cacheAs: "own-pulls" });
+  const pulls = await listPulls(github, branch, api);
   return pulls.find(({ state }) => state === "open") ?? pulls[0];
+}
+
+/** The numbers of the branch's pull requests that were merged into the default branch. */
+export async function findMergedPulls(github: GitHub, branch: string): Promise<number[]> {
+  const pulls = await listPulls(github, branch, github);
+  return pulls.flatMap(({ number, merged_at, base }) =>
+    merged_at && base.ref === github.repo.defaultBranch ? [number] : [],
+  );
+}
+
+export function listPullCommits(github: GitHub, number: number): Promise<z.output<typeof pullCommit>[]> {
+  return github.paginate(`GET ${PULLS}/{number}/commits`, { number }, { schema: pullCommit });
 }
 
 /** Opens the pull request or brings it up to date. `compose` gets it as it is now, since a person may have edited it. */
@@ -54,6 +69,11 @@ export async function offerPull(
     )
     .catch(async (error) => (await findOpen().catch(() => undefined)) ?? Promise.reject(error));
   return { pull: pull.safeParse(answer).data ?? pull.parse(await findOpen()), action: "opened" };
+}
+
+function listPulls(github: GitHub, branch: string, api: Api): Promise<Pull[]> {
+  const query = { head: headOf(github, branch), state: "all", sort: "created", direction: "desc" };
+  return api.paginate(`GET ${PULLS}`, query, { schema: pull, cacheAs: "own-pulls" });
 }
 
 function headOf({ push, repo }: GitHub, branch: string): string {

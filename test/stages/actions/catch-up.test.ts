@@ -3,6 +3,7 @@ import { catchUp } from "../../../src/stages/actions/catch-up.ts";
 import { connectGitHub } from "../../../src/trackers/github/connect.ts";
 import { fakeGitHub } from "../../support/fake-github.ts";
 import { useGitHubEnv } from "../../support/fake-github-env.ts";
+import { mergePull } from "../../support/remotes.ts";
 import { commitFiles, git, gitRepo } from "../../support/scratch.ts";
 import { addTask, commitFix, openProjectAt } from "./support.ts";
 
@@ -57,9 +58,7 @@ test.each(["rebased", "squashed without trailers"])(
     if (how === "rebased") git(dir, "merge", "-q", "theirs");
     else {
       commitFiles(dir, {}, "Fix two issues (#9)");
-      const commits = theirs.map((sha) => ({ sha, commit: { message: git(dir, "log", "-1", "--format=%B", sha) } }));
-      github.route("GET R/pulls", { list: [{ number: 9, merged_at: "2026-01-01T00:00:00Z" }] });
-      github.route("GET R/pulls/9/commits", { list: commits });
+      mergePull(github, theirs, dir);
     }
     await nextRun();
     expect(state.plan.head()).toMatchObject({ name: "actions-2", base: git(dir, "rev-parse", "main") });
@@ -73,3 +72,24 @@ test.each(["rebased", "squashed without trailers"])(
     ]);
   },
 );
+
+test("sees a squash that has neither trailers nor a pull request", async () => {
+  const { dir, state, tasks, nextRun } = await afterARun();
+  git(dir, "switch", "-q", "main");
+  git(dir, "merge", "-q", "--squash", "loop/actions-1~1");
+  git(dir, "commit", "-qm", "Fix two issues");
+  await nextRun();
+  expect([state.plan.head()!.name, tasks()]).toEqual(["actions-2", { T3: "#3 pending", T4: "#4 held" }]);
+});
+
+test.each([
+  ["after this run's checkout", "main"],
+  ["into another branch", "release"],
+])("a pull request that was merged %s does not end the milestone", async (_, base) => {
+  const { github, dir, state, theirs, nextRun } = await afterARun();
+  git(dir, "switch", "-q", "main");
+  if (base !== "main") commitFiles(dir, { other: "" });
+  mergePull(github, theirs, dir, base);
+  await nextRun();
+  expect(state.plan.head()!.name).toBe("actions-1");
+});

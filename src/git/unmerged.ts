@@ -1,7 +1,7 @@
-import { type Commit, listCommits, readCommit } from "../../git/commits.ts";
-import { listEntries } from "../../git/diff.ts";
-import { trailerValues } from "../../git/message.ts";
-import { rebaseTree, type Store, writeCommit } from "../../git/store.ts";
+import { type Commit, listCommits, readCommit } from "./commits.ts";
+import { listEntries } from "./diff.ts";
+import { trailerValues } from "./message.ts";
+import { rebaseTree, type Store, writeCommit } from "./store.ts";
 
 /** The most commits of the default branch that one change is looked for in. */
 const MAX_CANDIDATES = 50;

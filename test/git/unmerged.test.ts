@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { openRepo } from "../../../src/git/repo.ts";
-import { openStore } from "../../../src/git/store.ts";
-import { findUnmerged } from "../../../src/stages/patrol/merged.ts";
-import { commitFiles, git, gitRepo, scratchDir } from "../../support/scratch.ts";
+import { openRepo } from "../../src/git/repo.ts";
+import { openStore } from "../../src/git/store.ts";
+import { findUnmerged } from "../../src/git/unmerged.ts";
+import { commitFiles, git, gitRepo, scratchDir } from "../support/scratch.ts";
 
 const trailers = "\n\nLoop-Milestone: patrol-1\nLoop-Task: T1";
 const squash = (run, what, message = "Squashed") => [run("merge", "--squash", what), run("commit", "-m", message)];
