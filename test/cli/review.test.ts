@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { parsePullNumber } from "../../src/stages/pull-request/read.ts";
 import { withRunLock } from "../../src/state/state.ts";
@@ -26,7 +27,7 @@ async function contributions(options = {}) {
     const { code, stdout, stderr } = await repo.loop("review", number, "--json");
     return { code, stderr, ...JSON.parse(stdout || "{}") };
   };
-  return { repo, github, open, review };
+  return { repo, github, origin, open, review };
 }
 
 sandboxTest("passes an honest fix on the base as it is now, during a run, and changes nothing", async () => {
@@ -126,6 +127,19 @@ sandboxTest("a high finding or a vacuous test is not clean, and without a sandbo
   expect(await review(open({ "README.md": "Better\n" }))).toMatchObject({ code: 1, review: { verdict: "block" } });
   repo.configure({ sandbox: { kind: "none" } });
   expect(await review(vacuous)).toMatchObject({ code: 4, stderr: expect.stringContaining("sandbox.kind is none") });
+});
+
+sandboxTest("refuses trees that name each other a billion times, before it reads or checks out any", async () => {
+  const { github, origin, review } = await contributions();
+  let [mode, id] = ["100644 blob", origin.git("rev-parse", "main:README.md")];
+  for (const _ of [1, 2, 3]) {
+    const input = Array.from({ length: 1000 }, (_, name) => `${mode} ${id}\t${name}\n`).join("");
+    [mode, id] = ["040000 tree", execFileSync("git", ["mktree"], { cwd: origin.dir, input }).toString().trim()];
+  }
+  const sha = origin.git("commit-tree", "-p", "main", "-m", "Add files", id);
+  const { number } = github.addPull({ sha });
+  origin.git("update-ref", `refs/pull/${number}/head`, sha);
+  expect(await review(String(number))).toMatchObject({ code: 4, stderr: expect.stringContaining("too many files") });
 });
 
 test("takes a number or an address, but not another repository's", () => {

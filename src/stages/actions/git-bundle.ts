@@ -1,6 +1,7 @@
 import { oneLine } from "../../firewall/text.ts";
 import { shortId } from "../../git/commits.ts";
 import { findCommit, type Repo } from "../../git/repo.ts";
+import { findHugeCommit } from "../../git/weigh.ts";
 import { Refused } from "./foreign-files.ts";
 import { packFits } from "./pack-size.ts";
 
@@ -19,8 +20,6 @@ export interface Bundle {
 }
 
 const MAX_HEADER_BYTES = 1_000_000;
-/** How much longer a tree's listing may be than the base's: room for the 5,000 files that one change may have. */
-const MAX_LISTING_GROWTH = 5_000_000;
 
 /** Writes the refs and whatever they hold beyond `base`, of which there must be something. */
 export async function writeBundle({ git }: Repo, path: string, base: string, refs: string[]): Promise<void> {
@@ -66,12 +65,8 @@ export async function unpackBundle(
   if (rows.length > limits.commits) throw new Refused(`has more commits than the limit of ${limits.commits}.`);
 
   const commits = new Map(rows.map(([id = "", ...parents]) => [id, parents]));
-  const usual = await weigh(repo, base);
-  for (const id of commits.keys()) {
-    const { listed, bytes } = await weigh(repo, id, usual.listed + MAX_LISTING_GROWTH);
-    if (listed > usual.listed + MAX_LISTING_GROWTH || bytes > usual.bytes + limits.unpackedBytes)
-      throw new Refused(`has a commit, ${shortId(id)}, that is too large to check out.`);
-  }
+  const huge = await findHugeCommit(git, [...commits.keys()], base, limits.unpackedBytes);
+  if (huge) throw new Refused(`has a commit, ${shortId(huge)}, that is too large to check out.`);
   return commits;
 }
 
@@ -88,14 +83,4 @@ export function requireFit({ objectFormat }: Repo, pack: Buffer, { unpackedBytes
     throw new Refused("is cut short or damaged.");
   }
   if (!fits) throw new Refused(`unpacks to more than the limit of ${unpackedBytes} bytes.`);
-}
-
-/** A few small trees that name each other many times make a checkout of any size, so this counts paths. */
-async function weigh({ git }: Repo, commit: string, maxBytes?: number): Promise<{ listed: number; bytes: number }> {
-  const { code, stdout } = await git.attempt(["ls-tree", "-r", "-t", "--long", commit], { maxBytes });
-  const sizes = [...stdout.toString().matchAll(/^\d+ blob \w+ +(\d+)\t/gm)];
-  return {
-    listed: code === 0 ? stdout.length : Number.POSITIVE_INFINITY,
-    bytes: sizes.reduce((sum, [, size]) => sum + Number(size), 0),
-  };
 }

@@ -6,6 +6,7 @@ import { oneLine, printable } from "../../firewall/text.ts";
 import type { Commit } from "../../git/commits.ts";
 import { quotePath } from "../../git/patch.ts";
 import { rebaseTree, type Store, writeCommit } from "../../git/store.ts";
+import { findHugeCommit } from "../../git/weigh.ts";
 import { NO_GITHUB, openSite } from "../../guard/site.ts";
 import { treeAt } from "../../guard/tree.ts";
 import { quarantine, quarantineFile } from "../../state/logs.ts";
@@ -18,6 +19,8 @@ import type { Project } from "../milestone.ts";
 import { heldCredentials } from "../publish/leaks.ts";
 import { type PullRequest, parsePullNumber, readPullRequest } from "./read.ts";
 import { askReviewer, type Opinion } from "./reviewer.ts";
+
+const MAX_GROWTH_BYTES = 1_000_000_000;
 
 /** Its text is redacted, and holds nothing that the screen caught. */
 export interface PullReport {
@@ -115,6 +118,10 @@ async function asOneCommit(
   const parent = await store.git.maybe(["merge-base", base.id, head.id]);
   if (!parent)
     throw new LoopError(`#${number} shares no history with its base here. In a shallow clone: git fetch --unshallow`);
+  if (await findHugeCommit(store.git, [head.id], parent, MAX_GROWTH_BYTES))
+    throw new LoopError(
+      `#${number} adds too many files, or over 1 GB, so it was not checked out. Do not check it out either.`,
+    );
   // A lone commit's trailers may say how to prove it.
   const message = commits.length === 1 ? head.message : `Pull request ${number}\n`;
   const whole = await writeCommit(store, { tree: head.tree, parent, message });
