@@ -1,7 +1,7 @@
 import { EXIT, type ExitCode } from "../config/errors.ts";
 import { printable } from "../firewall/text.ts";
 import { shortId } from "../git/commits.ts";
-import { type PullReport, vetPullRequest } from "../stages/pull-request/vet.ts";
+import { isProven, type PullReport, vetPullRequest } from "../stages/pull-request/vet.ts";
 import type { Input } from "./commands.ts";
 import { createNarrator } from "./event-lines.ts";
 import { watchInterrupts } from "./interrupts.ts";
@@ -24,7 +24,6 @@ function reportLines(report: PullReport): string[] {
     `  ${name.padEnd(7)} ${(isGood ? paint.green : paint.red)(result.replaceAll("-", result === "red-green" ? "-" : " "))}`,
     ...details.flatMap((text) => printable(text).trimEnd().split("\n")).map((line) => `          ${line}`.trimEnd()),
   ];
-  const isProven = proof.result !== "unproven" && proof.result !== "failed";
   const hit =
     screen.result === "suspect" ? [screen.reason, `No model has read it. The quote is in ${screen.quarantine}`] : [];
   return [
@@ -39,7 +38,7 @@ function reportLines(report: PullReport): string[] {
       policy.length === 0,
       policy.map(({ text }) => text),
     ),
-    ...check("proof", proof.result, isProven, isProven ? [] : [proof.detail]),
+    ...check("proof", proof.result, isProven(proof), isProven(proof) ? [] : [proof.detail]),
     ...check("gate", gate.result, gate.result === "passed", gate.result === "passed" ? [] : [gate.output]),
     ...check("review", review.verdict, review.verdict.startsWith("pass"), review.findings),
     "",

@@ -1,8 +1,7 @@
 import type { Login } from "../agents/call.ts";
-import { loginOf } from "../agents/login.ts";
+import { findLogin } from "../agents/login.ts";
 import { AGENT_ROLES, type AgentRole, AUTHORITY, type Role } from "../config/authority.ts";
 import { formatDuration } from "../config/duration.ts";
-import { LoopError } from "../config/errors.ts";
 import { agentFor, fallbackAgent } from "../config/load.ts";
 import type { AgentChoice, Config } from "../config/schema.ts";
 import { type Grants, grantsOf } from "../sandbox/grants.ts";
@@ -80,15 +79,6 @@ export function describeAuthority({ repo, config }: Project): { roles: Sheet[]; 
     ],
   };
   return { roles, shared, violations: authorityViolations(config.sandbox, places) };
-}
-
-function findLogin(agent: AgentChoice): Login | undefined {
-  try {
-    return loginOf(agent);
-  } catch (error) {
-    if (error instanceof LoopError) return undefined;
-    throw error;
-  }
 }
 
 function describeCommands(role: Role, agents: AgentChoice[]): Line {

@@ -1,7 +1,8 @@
 import { shortId } from "../../git/commits.ts";
 import { findCommit, isAncestor } from "../../git/repo.ts";
+import { touchesOf } from "../../git/touches.ts";
 import type { Check, Sighting } from "../check.ts";
-import { type Tips, touchesOf, unscanned } from "../history.ts";
+import { type Tips, unscanned } from "../history.ts";
 
 export const protectedPaths: Check<Tips> = {
   name: "protected paths",

@@ -2,8 +2,9 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { findSecrets } from "../../firewall/secrets.ts";
 import { listCommits } from "../../git/commits.ts";
 import { blobSizes, readBlobs } from "../../git/diff.ts";
+import { type Touch, touchesOf } from "../../git/touches.ts";
 import type { Check, Sighting } from "../check.ts";
-import { type Tips, type Touch, touchesOf, unscanned } from "../history.ts";
+import { type Tips, unscanned } from "../history.ts";
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const BATCH_BYTES = 4 * 2 ** 20;

@@ -1,34 +1,16 @@
-import { loginOf } from "../../agents/login.ts";
-import { LoopError } from "../../config/errors.ts";
-import { agentsInUse } from "../../config/load.ts";
-import type { Config } from "../../config/schema.ts";
 import { containsCredential, findSecrets } from "../../firewall/secrets.ts";
 import type { FileChange } from "../../git/change.ts";
 import { type Commit, shortId } from "../../git/commits.ts";
 import { blobSizes, fingerprintOf, hasBlob, readDiff } from "../../git/diff.ts";
 import { quotePath } from "../../git/patch.ts";
 import type { Git } from "../../git/run.ts";
-import { touchesOf } from "../../guard/history.ts";
+import { touchesOf } from "../../git/touches.ts";
 import type { State } from "../../state/state.ts";
 import { checkCredentials, checkSecrets } from "../../verify/policy/leaks.ts";
-import { secretsInEnvironment } from "../../verify/workshop.ts";
 import { archivedStates } from "../archives.ts";
 
 /** GitHub takes no larger file. */
 const MAX_FILE_BYTES = 100 * 2 ** 20;
-
-/** Publishing calls no agent, so one that is not logged in is no fault here. */
-export function heldCredentials(config: Config): string[] {
-  const logins = agentsInUse(config).flatMap((agent) => {
-    try {
-      return loginOf(agent).secrets;
-    } catch (error) {
-      if (error instanceof LoopError) return [];
-      throw error;
-    }
-  });
-  return [...logins, ...secretsInEnvironment(config)];
-}
 
 /** Why these commits must not leave. Each is read by itself: a secret that a later one removes would be published too. */
 export async function findLeaks(git: Git, state: State, commits: Commit[], held: string[]): Promise<string[]> {

@@ -1,3 +1,4 @@
+import { loginSecrets } from "../../agents/login.ts";
 import { EXIT, LoopError } from "../../config/errors.ts";
 import { createRedactor } from "../../firewall/redact.ts";
 import { type Commit, listCommits } from "../../git/commits.ts";
@@ -6,10 +7,10 @@ import { isAncestor } from "../../git/repo.ts";
 import type { Git } from "../../git/run.ts";
 import { type Overview, readOverview } from "../../state/overview.ts";
 import { withStore } from "../../verify/scratch.ts";
-import { withWorkshop } from "../../verify/workshop.ts";
+import { secretsInEnvironment, withWorkshop } from "../../verify/workshop.ts";
 import type { Project } from "../milestone.ts";
 import { type Destination, findDestination } from "./destination.ts";
-import { findLeaks, heldCredentials } from "./leaks.ts";
+import { findLeaks } from "./leaks.ts";
 import { type Branch, splitByIssue } from "./per-issue.ts";
 import { composePull } from "./pull-text.ts";
 import { findPull, type Pull, type PullText } from "./pulls.ts";
@@ -44,7 +45,7 @@ export async function preparePublication(
     throw new LoopError(`${milestone.branch} has no commits to publish. Make some: maintainer-loop run`, EXIT.workLeft);
   }
   const destination = await findDestination(project);
-  const secrets = [...destination.secrets, ...heldCredentials(config)];
+  const secrets = [...destination.secrets, ...loginSecrets(config), ...secretsInEnvironment(config)];
   const redact = createRedactor(secrets);
 
   // The store sees commits as a push sends them: no replacement ref or graft hides one.

@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { loginSecrets } from "../../agents/login.ts";
 import { LoopError } from "../../config/errors.ts";
 import { admitIssue, screenText } from "../../firewall/inbound.ts";
 import type { Suspect } from "../../firewall/screen.ts";
@@ -16,7 +17,6 @@ import { type Replayed, replay } from "../../verify/replay.ts";
 import { type Workshop, withWorkshop } from "../../verify/workshop.ts";
 import type { Emit } from "../events.ts";
 import type { Project } from "../milestone.ts";
-import { heldCredentials } from "../publish/leaks.ts";
 import { type PullRequest, parsePullNumber, readPullRequest } from "./read.ts";
 import { askReviewer, type Opinion } from "./reviewer.ts";
 
@@ -55,7 +55,7 @@ export async function vetPullRequest(
   const pull = await readPullRequest(repo, github, parsePullNumber(given, github));
   const admission = admitIssue({ ...pull, comments: [] });
   const suspect = admission.kind === "suspect" ? admission : screenThread(pull);
-  const secrets = [...github.secrets, ...heldCredentials(config)];
+  const secrets = [...github.secrets, ...loginSecrets(config)];
 
   return withWorkshop({ repo, config, secrets, signal }, async (workshop) => {
     const { store, rules, redact } = workshop;
@@ -75,7 +75,6 @@ export async function vetPullRequest(
         ? { verdict: "not-asked", findings: [] }
         : await askReviewer({ ...workshop, state, emit }, { pull, description: admission.text, replayed, objections });
     const proof = weighProof(workshop, replayed);
-    const isProven = proof.result !== "unproven" && proof.result !== "failed";
     return {
       number: pull.number,
       title: suspect ? null : oneLine(redact(pull.title), 300),
@@ -84,7 +83,7 @@ export async function vetPullRequest(
       base: pull.base.id,
       clean:
         review.verdict.startsWith("pass") &&
-        isProven &&
+        isProven(proof) &&
         replayed.gate.passed &&
         objections.length + conflicts.length === 0,
       screen: suspect
@@ -100,6 +99,10 @@ export async function vetPullRequest(
       review,
     };
   });
+}
+
+export function isProven({ result }: PullReport["proof"]): boolean {
+  return result !== "unproven" && result !== "failed";
 }
 
 function screenThread({ comments, commits }: PullRequest): Suspect | undefined {
