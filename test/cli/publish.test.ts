@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { openState } from "../../src/state/state.ts";
 import { project } from "../support/project.ts";
 import { addRemote, commitOn, localSsh, projectOnGitHub } from "../support/remotes.ts";
 import { commitFiles } from "../support/scratch.ts";
@@ -20,6 +21,8 @@ test("shows what would leave, needs consent, and keeps one pull request up to da
   commitFiles(repo.dir, { "notes.txt": "mine\n" }, "An unpushed commit");
   await repo.loop("milestone", "sweep-1");
   await repo.loop("run");
+  const onlyScannerKnows = ["figd", "R7tYq2LmZ8vB4nXc1KdS9wHf3JpA6eGu5TiO9xQ2"].join("_");
+  openState(repo.dir).progress.update("T1", { gate: `Fetching with ${onlyScannerKnows}\n2 tests passed` });
   repo.git("tag", "-a", "-m", "v1", "v1", BRANCH);
   for (const setting of [
     "push.followTags=true",
@@ -54,6 +57,8 @@ test("shows what would leave, needs consent, and keeps one pull request up to da
   expect(resumed.branches).toMatchObject([{ pushed: false, pullRequest: { number: 3, action: "opened" } }]);
   const [pull] = pulls();
   expect(pull.body).toContain("AssertionError");
+  expect(pull.body).toContain("[redacted]\n2 tests passed");
+  expect(pull.body).not.toContain(onlyScannerKnows);
   expect(pull.body.match(/(?:closes|fixes) #\d+|@owner/gi)).toEqual(["Closes #1"]);
 
   const writes = github.writes().length;

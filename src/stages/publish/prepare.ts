@@ -8,6 +8,7 @@ import type { Git } from "../../git/run.ts";
 import { type Overview, readOverview } from "../../state/overview.ts";
 import { withStore } from "../../verify/scratch.ts";
 import { secretsInEnvironment, withWorkshop } from "../../verify/workshop.ts";
+import { maskAll } from "../dossier/mask.ts";
 import type { Project } from "../milestone.ts";
 import { type Destination, findDestination } from "./destination.ts";
 import { findLeaks } from "./leaks.ts";
@@ -59,11 +60,12 @@ export async function preparePublication(
         )
       : whole;
 
+    const histories = await maskAll(state.progress.all(), secrets);
     const parcels: Parcel[] = [];
     for (const branch of branches) {
       const { isOver, ...standing } = await standingOf(project, destination, branch, git);
       const isSandboxed = config.sandbox.kind !== "none";
-      const facts = { state, overview, commits: branch.commits, isWhole: !perIssue, isSandboxed, redact };
+      const facts = { state, overview, histories, commits: branch.commits, isWhole: !perIssue, isSandboxed, redact };
       const compose: Parcel["compose"] = (current) => composePull(facts, current);
       parcels.push({ ...branch, ...standing, compose: destination.github && !isOver ? compose : undefined });
     }

@@ -6,6 +6,7 @@ import { type Commit, shortId } from "../../git/commits.ts";
 import { parseMessage, trailerValues } from "../../git/message.ts";
 import { quarantineFile } from "../../state/logs.ts";
 import type { Overview } from "../../state/overview.ts";
+import type { History } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import { issueId } from "../../state/triage.ts";
 import { shortHash } from "../../trackers/conventions.ts";
@@ -15,6 +16,8 @@ import type { PullText } from "./pulls.ts";
 export interface PullFacts {
   state: State;
   overview: Overview;
+  /** From PROGRESS.md, with every secret masked that a scanner finds. */
+  histories: History[];
   /** The commits of the milestone that this pull request brings. */
   commits: Commit[];
   /** Whether they are the whole branch, which is what close-out speaks of. */
@@ -82,14 +85,16 @@ function closedIssues({ commits, overview }: PullFacts): number[] {
   });
 }
 
-function describeCommit({ state, overview, redact }: PullFacts, { id, message }: Commit, detail: Detail): string {
+function describeCommit(facts: PullFacts, { id, message }: Commit, detail: Detail): string {
+  const { state, overview, histories, redact } = facts;
   const { subject, why, task, issue, proof, milestone } = parseMessage(message);
   // Escaping takes a scoped name out of its code span, where it would be a team's mention again.
   const prose = (text: string): string => inert(defuseReferences(oneLine(redact(text), 1000))).replaceAll("@", "＠");
   const heading = `### ${shortId(id)} ${prose(subject)}`;
   if (!task) return `${heading}\n\nAdded by a person.`;
   const isWithheld = [task, ...(issue ? [issueId(issue)] : [])].some((of) => existsSync(quarantineFile(state, of)));
-  const history = milestone === overview.milestone.name && !isWithheld ? state.progress.get(task) : undefined;
+  const history =
+    milestone === overview.milestone.name && !isWithheld ? histories.find((each) => each.id === task) : undefined;
   const proven = proof && proof !== "none";
   const summary = [
     proven ? `- Proof: ${prose(history?.proof || proof)}` : "- **Unproven:** no test shows this change.",

@@ -20,7 +20,8 @@ function factsOf(count, text, dir = scratchDir()): any {
       undo: [],
     });
   return {
-    state: { ...stateIn(dir), progress: { get: () => history } },
+    state: stateIn(dir),
+    histories: numbers.map((issue) => ({ ...history, id: `T${issue}` })),
     overview: {
       milestone: { name: "m" },
       closeOut: "due",
