@@ -5,7 +5,8 @@ const slow = { testTimeout: 600_000, hookTimeout: 600_000 };
 export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
-    maxWorkers: "150%",
+    // The tests spend much of their time waiting for processes.
+    maxWorkers: "200%",
     projects: [
       {
         test: {
