@@ -43,8 +43,11 @@ export function composePull(facts: PullFacts, current?: { title: string; body?: 
   const own = titleOf(facts);
   const title = current && start?.[1] !== shortHash(current.title) ? current.title : own;
   const marker = `<!-- maintainer-loop: publish rewrites this, down to the next comment. ${shortHash(own)} -->`;
-  const bodies = DETAILS.map((detail) => `${above}${marker}\n\n${describe(facts, detail)}\n\n${END}${below}`);
-  return { title, body: bodies.find((body) => body.length <= MAX_BODY) ?? old };
+  for (const detail of DETAILS) {
+    const body = `${above}${marker}\n\n${describe(facts, detail)}\n\n${END}${below}`;
+    if (body.length <= MAX_BODY) return { title, body };
+  }
+  return { title, body: old };
 }
 
 function titleOf({ commits, overview, isWhole, redact }: PullFacts): string {
