@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts";
 import { type DefaultBranch, findCommit, findDefaultBranch, type Repo } from "../git/repo.ts";
 import { archiveDir, beginArchive } from "../state/archive.ts";
 import { type Overview, readOverview } from "../state/overview.ts";
-import { branchOf, type Milestone, type Task, taskRef } from "../state/plan.ts";
+import { branchOf, isOpen, type Milestone, type Task, taskRef } from "../state/plan.ts";
 import { findMilestone, requireMilestone, type State, withRunLock } from "../state/state.ts";
 import { issueId } from "../state/triage.ts";
 import { reconcile, syncState } from "./reconcile.ts";
@@ -150,7 +150,7 @@ async function usedNames({ repo, state }: Project): Promise<Set<string>> {
 }
 
 function isUnfinished({ triage }: State, task: Task): boolean {
-  if (task.state === "landed" || task.state === "dropped" || task.repairs) return false;
+  if (!isOpen(task) || task.repairs) return false;
   // A task whose builder sent its issue to a human starts again from triage.
   return !task.issue || (triage.get(issueId(task.issue))?.route ?? "queued") === "queued";
 }

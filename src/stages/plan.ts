@@ -3,6 +3,7 @@ import { clip, oneLine, quoteData } from "../firewall/text.ts";
 import { readTip } from "../git/branch.ts";
 import { unplanned } from "../state/overview.ts";
 import type { Plan } from "../state/plan.ts";
+import { isOpen } from "../state/plan.ts";
 import { record, WHOLE } from "../state/progress.ts";
 import { describeWork, workOf } from "../state/spec-fields.ts";
 import { freeTaskId } from "../state/state.ts";
@@ -20,7 +21,7 @@ export async function plan(session: Session): Promise<void> {
   emit({ type: "stage", stage: "plan", total: queued.length });
 
   const issues = queued.map(numberOf);
-  const existing = state.plan.all().filter((task) => task.state !== "landed" && task.state !== "dropped");
+  const existing = state.plan.all().filter(isOpen);
   // A dropped task never lands, so one that followed it would never start.
   const existingIds = state.plan.all().flatMap((task) => (task.state === "dropped" ? [] : [task.id]));
   const feedback = state.plan.head()?.planFeedback ?? [];
@@ -60,7 +61,7 @@ export function planPlainly(session: Session, queued: Outcome[]): void {
   addTasks(session, tasks);
 }
 
-export function checkPlan(tasks: Proposal, issues: number[], existingIds: string[]): string[] {
+function checkPlan(tasks: Proposal, issues: number[], existingIds: string[]): string[] {
   const ids = tasks.map((task) => task.id);
   const faults = [
     ...issues

@@ -31,7 +31,7 @@ export async function writeReport(project: Project): Promise<void> {
   if (text !== old) writeText(path, text);
 }
 
-export function formatReport({ state, config }: Project, overview: Overview): string {
+function formatReport({ state, config }: Project, overview: Overview): string {
   const { milestone, commits, tasks, issues, beyondCap } = overview;
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`## ${title}`, lines.map((line) => `- ${line}`).join("\n")] : [];

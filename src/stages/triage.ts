@@ -1,5 +1,6 @@
 import { plural } from "../config/plural.ts";
 import { readTip } from "../git/branch.ts";
+import { isOpen } from "../state/plan.ts";
 import { record, WHOLE } from "../state/progress.ts";
 import { issueId, type Outcome } from "../state/triage.ts";
 import type { Issue, IssueHead } from "../trackers/tracker.ts";
@@ -103,7 +104,7 @@ function recordSelection({ state, config, emit }: Session, { triage, closed, bey
 /** A new outcome replaces the spec that they were planned from. */
 function dropEarlierTasks({ state }: Session, issue: number): void {
   for (const task of state.plan.all()) {
-    if (task.issue === issue && task.state !== "landed" && task.state !== "dropped") {
+    if (task.issue === issue && isOpen(task)) {
       state.plan.update(task.id, { state: "dropped", reasons: ["Its issue was triaged again."] });
     }
   }

@@ -1,7 +1,7 @@
 import { type Commit, listCommits } from "../git/commits.ts";
 import { trailerValues } from "../git/message.ts";
 import { findCommit, type Repo } from "../git/repo.ts";
-import type { Milestone, Task } from "./plan.ts";
+import { isOpen, type Milestone, type Task } from "./plan.ts";
 import { type Spend, spendOf } from "./progress.ts";
 import { activeRun, requireMilestone, type State } from "./state.ts";
 import { numberOf, type Outcome } from "./triage.ts";
@@ -40,7 +40,7 @@ export async function readOverview(repo: Repo, state: State): Promise<Overview> 
   const hasWork = tasks.some((task) => task.state === "landed");
   const closeOut = hasWork ? closeOutAt(milestone, tip ?? milestone.closedAt) : "passed";
   const hasStarted = state.progress.all().length > 0 || tasks.length > 0;
-  const isDone = tasks.every((task) => task.state === "landed" || task.state === "dropped");
+  const isDone = !tasks.some(isOpen);
   const isTriaged =
     !state.triage.head()?.underWay && unplanned(issues, tasks).length === 0 && !issues.some((issue) => issue.failed);
   return {

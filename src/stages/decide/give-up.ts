@@ -1,4 +1,5 @@
 import type { Task } from "../../state/plan.ts";
+import { isOpen } from "../../state/plan.ts";
 import { record } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import { issueId, numberOf } from "../../state/triage.ts";
@@ -20,8 +21,7 @@ export async function giveUpIssue(project: Project, id: string, reason: string):
   // With no revision on record, a reporter cannot undo the decision by editing the issue.
   recordOutcome(state, id, { route: "skip", reason, revision: undefined });
   for (const task of state.plan.all()) {
-    if (task.issue === numberOf({ id }) && task.state !== "landed" && task.state !== "dropped")
-      markDropped(state, task, reason);
+    if (task.issue === numberOf({ id }) && isOpen(task)) markDropped(state, task, reason);
   }
   return `${id} is skipped from now on.${await takeLabelOff(project, id)}`;
 }

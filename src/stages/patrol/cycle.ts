@@ -6,8 +6,8 @@ import { describeFinding, haltingFindings } from "../../guard/state.ts";
 import { readOverview } from "../../state/overview.ts";
 import { requireMilestone } from "../../state/state.ts";
 import { selectIssues } from "../select-issues.ts";
-import { type Allowance, allowanceOf } from "./allowance.ts";
 import { collectApprovals } from "./approvals.ts";
+import { type Headroom, headroomOf } from "./headroom.ts";
 import type { Post, Standing } from "./post.ts";
 import { awaitingReview, openNext, renewIfMerged } from "./renew.ts";
 import { fetchTrunk, type Trunk } from "./trunk.ts";
@@ -17,7 +17,7 @@ interface Survey {
   /** `renew` is for a milestone that has used its limits up and leaves nothing to review. */
   next: "work" | "renew" | "rest";
   standing: Standing;
-  allowance: Allowance;
+  headroom: Headroom;
 }
 
 /** One round: fetch, guard, then whatever is due. With nothing due it opens no sandbox and calls nothing. */
@@ -47,9 +47,9 @@ export async function runCycle(post: Post): Promise<Standing & { worked: boolean
     await requireCleanCheckout(post.repo, requireMilestone(post.state).branch).catch((error) => {
       throw error instanceof LoopError ? new LoopError(error.message, EXIT.workLeft) : error;
     });
-    await work(post, trunk, survey.allowance.costUsd).catch((error) => {
+    await work(post, trunk, survey.headroom.costUsd).catch((error) => {
       // The run knows only the lowered cap. The survey below names the real one.
-      const isCap = error instanceof LoopError && error.exitCode === EXIT.workLeft && allowanceOf(post).reached;
+      const isCap = error instanceof LoopError && error.exitCode === EXIT.workLeft && headroomOf(post).reached;
       if (!isCap) throw error;
     });
     survey = await surveyMilestone(post, trunk);
@@ -63,17 +63,17 @@ async function surveyMilestone(post: Post, trunk: Trunk): Promise<Survey> {
   const { branch, name } = overview.milestone;
   const selection = await selectIssues(post, name);
   const awaiting = (await awaitingReview(post, overview, trunk)).length;
-  const allowance = allowanceOf(post);
+  const headroom = headroomOf(post);
   const hasTasks = chooseTasks(overview, 1).length > 0;
   const isPaused = awaiting >= config.watch.unreviewed;
   const redBase = hasTasks ? knownRedBase(post, overview, trunk) : undefined;
   const isDue = hasPaperwork(overview, selection) || (hasTasks && !isPaused && !redBase);
-  const isUsedUp = isDue ? allowance.reached === "milestone" : selection.beyondCap.length > 0 && !hasTasks;
+  const isUsedUp = isDue ? headroom.reached === "milestone" : selection.beyondCap.length > 0 && !hasTasks;
   const review = `${plural(awaiting, "commit")} on ${branch} ${awaiting === 1 ? "awaits" : "await"} review.`;
 
   const standing = (): Standing => {
-    if (isDue && allowance.reached === "day") {
-      const spent = `$${allowance.todayUsd.toFixed(2)} of $${config.watch.dailyUsd.toFixed(2)}`;
+    if (isDue && headroom.reached === "day") {
+      const spent = `$${headroom.todayUsd.toFixed(2)} of $${config.watch.dailyUsd.toFixed(2)}`;
       return {
         status: "capped",
         text: `The last 24 hours cost ${spent} (watch.dailyUsd). Work goes on as that spend ages.`,
@@ -91,6 +91,6 @@ async function surveyMilestone(post: Post, trunk: Trunk): Promise<Survey> {
     if (redBase) return { status: "red-base", text: redBase };
     return { status: "idle", text: awaiting > 0 ? review : `Nothing to do on ${branch}.` };
   };
-  const mayRenew = isUsedUp && awaiting === 0 && allowance.mayRenew && overview.milestone.approval !== "waiting";
-  return { next: mayRenew ? "renew" : isDue && !allowance.reached ? "work" : "rest", standing: standing(), allowance };
+  const mayRenew = isUsedUp && awaiting === 0 && headroom.mayRenew && overview.milestone.approval !== "waiting";
+  return { next: mayRenew ? "renew" : isDue && !headroom.reached ? "work" : "rest", standing: standing(), headroom };
 }

@@ -7,7 +7,7 @@ import type { Project } from "../milestone.ts";
 const DAY_MS = 24 * 3_600_000;
 const CENT = 0.01;
 
-export interface Allowance {
+export interface Headroom {
   /** In the last 24 hours, by any command and in any milestone. */
   todayUsd: number;
   /** The cap that leaves nothing to spend, if one does. */
@@ -18,7 +18,7 @@ export interface Allowance {
   mayRenew: boolean;
 }
 
-export function allowanceOf({ config, state }: Project): Allowance {
+export function headroomOf({ config, state }: Project): Headroom {
   const since = Date.now() - DAY_MS;
   const isRecent = ({ at }: Call): boolean => Date.parse(at) > since;
   const recent = archivedStates(state).filter(
