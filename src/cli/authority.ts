@@ -1,7 +1,7 @@
 import { EXIT, type ExitCode } from "../config/errors.ts";
 import { printable } from "../firewall/text.ts";
 import { describeAuthority } from "../stages/authority.ts";
-import { UNSANDBOXED } from "../stages/report.ts";
+import { UNSANDBOXED } from "../stages/close-out/report.ts";
 import type { Input } from "./commands.ts";
 import { paint, print, printJson, table } from "./print.ts";
 import { openProject } from "./project.ts";

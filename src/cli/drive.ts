@@ -1,9 +1,9 @@
 import { EXIT, type ExitCode, messageOf } from "../config/errors.ts";
 import { oneLine } from "../firewall/text.ts";
+import { writeReport } from "../stages/close-out/report.ts";
 import type { Emit } from "../stages/events.ts";
-import { createNotifier } from "../stages/notify.ts";
-import { writeReport } from "../stages/report.ts";
-import { type Session, withSession } from "../stages/session.ts";
+import { type Session, withSession } from "../stages/session/session.ts";
+import { createNotifier } from "../stages/watching/notify.ts";
 import { logEvent } from "../state/logs.ts";
 import { type Overview, readOverview } from "../state/overview.ts";
 import { withRunLock } from "../state/state.ts";

@@ -1,7 +1,7 @@
 import { EXIT, type ExitCode } from "../config/errors.ts";
 import { plural } from "../config/plural.ts";
 import { oneLine } from "../firewall/text.ts";
-import { type Forecast, forecast } from "../stages/forecast.ts";
+import { type Forecast, forecast } from "../stages/watching/forecast.ts";
 import { foldedTable } from "./fold.ts";
 import { paint, print, printJson } from "./print.ts";
 import { openProject } from "./project.ts";

@@ -2,7 +2,7 @@ import { EXIT, type ExitCode } from "../config/errors.ts";
 import type { Config } from "../config/schema.ts";
 import type { LoopEvent } from "../stages/events.ts";
 import type { Project } from "../stages/milestone.ts";
-import { type Session, withSession } from "../stages/session.ts";
+import { type Session, withSession } from "../stages/session/session.ts";
 import { withRunLock } from "../state/state.ts";
 import { createNarrator } from "./event-lines.ts";
 import { watchInterrupts } from "./interrupts.ts";

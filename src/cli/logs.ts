@@ -5,7 +5,7 @@ import { EXIT, type ExitCode, LoopError } from "../config/errors.ts";
 import { head, oneLine, printable } from "../firewall/text.ts";
 import { openRepo } from "../git/repo.ts";
 import { normalizeId } from "../stages/decide/choose.ts";
-import { createTrace, type TraceEntry } from "../stages/trace.ts";
+import { createTrace, type TraceEntry } from "../stages/watching/trace.ts";
 import { WHOLE } from "../state/progress.ts";
 import { activeRun, openState, requireMilestone, type State } from "../state/state.ts";
 import { issueId } from "../state/triage.ts";

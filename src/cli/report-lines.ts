@@ -1,8 +1,8 @@
 import { plural } from "../config/plural.ts";
 import { oneLine } from "../firewall/text.ts";
 import { shortId } from "../git/commits.ts";
+import { formatSpend, UNSANDBOXED } from "../stages/close-out/report.ts";
 import type { Dossier, DossierCommit } from "../stages/dossier/dossier.ts";
-import { formatSpend, UNSANDBOXED } from "../stages/report.ts";
 import { fold, foldedTable } from "./fold.ts";
 import { paint, tint } from "./print.ts";
 import { standing } from "./summary.ts";

@@ -1,7 +1,7 @@
 import type { ExitCode } from "../config/errors.ts";
 import { plan } from "../stages/plan.ts";
 import { buildMilestone, runMilestone } from "../stages/run.ts";
-import { triage } from "../stages/triage.ts";
+import { triage } from "../stages/triage/triage.ts";
 import type { Input } from "./commands.ts";
 import { drive } from "./drive.ts";
 

@@ -2,7 +2,7 @@ import { EXIT, type ExitCode } from "../config/errors.ts";
 import { oneLine } from "../firewall/text.ts";
 import { shortId } from "../git/commits.ts";
 import { openRepo } from "../git/repo.ts";
-import { describeOutcome } from "../stages/report.ts";
+import { describeOutcome } from "../stages/close-out/report.ts";
 import { readOverview } from "../state/overview.ts";
 import { findMilestone, openState } from "../state/state.ts";
 import type { Input } from "./commands.ts";

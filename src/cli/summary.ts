@@ -2,7 +2,7 @@ import { plural } from "../config/plural.ts";
 import { shortId } from "../git/commits.ts";
 import { findPushRemote } from "../git/remote.ts";
 import type { Repo } from "../git/repo.ts";
-import { formatSpend } from "../stages/report.ts";
+import { formatSpend } from "../stages/close-out/report.ts";
 import { type Overview, unplanned } from "../state/overview.ts";
 import { numberOf } from "../state/triage.ts";
 import { paint, table } from "./print.ts";

@@ -5,7 +5,7 @@ import { type Checker, createChecker } from "../verify/checker.ts";
 import { excerpt } from "../verify/output.ts";
 import { scriptPath } from "../verify/scripts.ts";
 import type { Workshop } from "../verify/workshop.ts";
-import { describeRedBase } from "./gates.ts";
+import { describeRedBase } from "./build/gates.ts";
 
 const FILES_TRIED = 3;
 

@@ -12,8 +12,8 @@ import { diagnoseTracker } from "../trackers/diagnose.ts";
 import { cacheDirOf } from "../verify/scratch.ts";
 import { readScripts } from "../verify/scripts.ts";
 import { type Workshop, withWorkshop } from "../verify/workshop.ts";
+import { UNSANDBOXED } from "./close-out/report.ts";
 import { diagnoseScripts } from "./diagnose-scripts.ts";
-import { UNSANDBOXED } from "./report.ts";
 
 /** Everything that a run needs, checked for real and without a model call, the slow gate last. */
 export async function diagnose(signal: AbortSignal, report: (diagnosis: Diagnosis) => void): Promise<void> {

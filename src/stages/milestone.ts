@@ -8,7 +8,7 @@ import { type Overview, readOverview } from "../state/overview.ts";
 import { branchOf, isOpen, type Milestone, type Task, taskRef } from "../state/plan.ts";
 import { findMilestone, requireMilestone, type State, withRunLock } from "../state/state.ts";
 import { issueId } from "../state/triage.ts";
-import { reconcile, syncState } from "./reconcile.ts";
+import { reconcile, syncState } from "./session/reconcile.ts";
 
 export interface Opened {
   name: string;

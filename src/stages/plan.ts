@@ -8,8 +8,8 @@ import { record, WHOLE } from "../state/progress.ts";
 import { describeWork, workOf } from "../state/spec-fields.ts";
 import { freeTaskId } from "../state/state.ts";
 import { issueId, numberOf, type Outcome } from "../state/triage.ts";
-import { insist } from "./insist.ts";
-import type { Session } from "./session.ts";
+import { insist } from "./session/insist.ts";
+import type { Session } from "./session/session.ts";
 
 type Proposal = Reply<"plan">["tasks"];
 

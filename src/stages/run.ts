@@ -1,11 +1,11 @@
 import { requireMilestone } from "../state/state.ts";
-import { build } from "./build.ts";
-import { closeOut } from "./close-out.ts";
-import { requireGreenBase } from "./gates.ts";
+import { build } from "./build/build.ts";
+import { requireGreenBase } from "./build/gates.ts";
+import { isBuildable } from "./build/schedule.ts";
+import { closeOut } from "./close-out/close-out.ts";
 import { plan } from "./plan.ts";
-import { isBuildable } from "./schedule.ts";
-import type { Session } from "./session.ts";
-import { triage } from "./triage.ts";
+import type { Session } from "./session/session.ts";
+import { triage } from "./triage/triage.ts";
 
 /** The whole pipeline. The base's gate runs while triage and planning do. */
 export async function runMilestone(session: Session, options: { approvePlan?: boolean } = {}): Promise<void> {

@@ -1,7 +1,7 @@
 import { plural } from "../../config/plural.ts";
 import { shortId } from "../../git/commits.ts";
+import { formatSpend } from "../../stages/close-out/report.ts";
 import type { DossierCommit, Evidence } from "../../stages/dossier/dossier.ts";
-import { formatSpend } from "../../stages/report.ts";
 import type { Work } from "../../state/spec-fields.ts";
 import { isFailure } from "../../verify/output.ts";
 import { counts, diffSection } from "./diff.ts";

@@ -2,7 +2,7 @@ import type { Config } from "../../config/schema.ts";
 import type { Task } from "../../state/plan.ts";
 import { now, record, recordCall, spendOf } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
-import { chooseNext } from "../schedule.ts";
+import { chooseNext } from "../build/schedule.ts";
 
 /** GitHub's limit. */
 const MAX_MATRIX = 256;

@@ -5,8 +5,8 @@ import { readTip } from "../../git/branch.ts";
 import { readCommit } from "../../git/commits.ts";
 import { isOpen, taskRef } from "../../state/plan.ts";
 import { requireMilestone, type State, stateIn } from "../../state/state.ts";
-import { writeReport } from "../report.ts";
-import type { Session } from "../session.ts";
+import { writeReport } from "../close-out/report.ts";
+import type { Session } from "../session/session.ts";
 import { type BundleLimits, writeBundle } from "./git-bundle.ts";
 import { copyPublicState, mayBePublic } from "./public-state.ts";
 

@@ -11,7 +11,7 @@ import type { GitHub } from "../../trackers/github/connect.ts";
 import { markDropped } from "../decide/give-up.ts";
 import { findMerged, type Published } from "../merged.ts";
 import { freeMilestoneName, openMilestone, type Project } from "../milestone.ts";
-import { NO_SPEC, syncState } from "../reconcile.ts";
+import { NO_SPEC, syncState } from "../session/reconcile.ts";
 import { findMissing, findPublished, isFor, issuesOf, milestonesOf } from "./published.ts";
 
 const PREFIX = "actions-";

@@ -14,8 +14,8 @@ import { isOpen } from "../../state/plan.ts";
 import { findMilestone, type State } from "../../state/state.ts";
 import { shortHash } from "../../trackers/conventions.ts";
 import { pathRules } from "../../verify/paths.ts";
+import { writeReport } from "../close-out/report.ts";
 import { copyRefs, type Project } from "../milestone.ts";
-import { writeReport } from "../report.ts";
 import { Refused } from "./foreign-files.ts";
 import { type Arrival, adopt, STATE_FILES, withArtifact } from "./read-artifact.ts";
 

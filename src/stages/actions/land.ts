@@ -1,9 +1,9 @@
 import type { State } from "../../state/state.ts";
-import { closeOut } from "../close-out.ts";
-import { createMergeQueue } from "../merge-queue.ts";
-import { describeWait } from "../schedule.ts";
-import type { Session } from "../session.ts";
-import { carryOut } from "../task.ts";
+import { createMergeQueue } from "../build/merge-queue.ts";
+import { describeWait } from "../build/schedule.ts";
+import { carryOut } from "../build/task.ts";
+import { closeOut } from "../close-out/close-out.ts";
+import type { Session } from "../session/session.ts";
 import { type Delivery, receive } from "./deliveries.ts";
 import { requireSetUp } from "./set-up.ts";
 

@@ -1,12 +1,12 @@
 import { isOpen } from "../../state/plan.ts";
 import { issueId } from "../../state/triage.ts";
 import { LABELS, type Tracker } from "../../trackers/tracker.ts";
+import { describeWait } from "../build/schedule.ts";
+import { settleTask } from "../build/settle.ts";
+import { whyWithdrawn } from "../build/withdrawal.ts";
 import { plan } from "../plan.ts";
-import { describeWait } from "../schedule.ts";
-import type { Session } from "../session.ts";
-import { settleTask } from "../settle.ts";
-import { triage } from "../triage.ts";
-import { whyWithdrawn } from "../withdrawal.ts";
+import type { Session } from "../session/session.ts";
+import { triage } from "../triage/triage.ts";
 import { chargeUnaccounted, dispatch } from "./allowance.ts";
 
 /** The planning job. It holds the token that writes to issues, so it runs none of the project's scripts. */

@@ -8,7 +8,7 @@ import type { History } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import { issueId, type Outcome } from "../../state/triage.ts";
 import { checkCredentials, checkSecrets } from "../../verify/policy/leaks.ts";
-import type { Session } from "../session.ts";
+import type { Session } from "../session/session.ts";
 
 /** Every referral reads the same, or the ones that are hidden would stand out. */
 export const FOR_MODERATOR = {

@@ -11,7 +11,7 @@ import { WHOLE } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import type { Outcome } from "../../state/triage.ts";
 import { LABELS } from "../../trackers/tracker.ts";
-import { describeCloseOut } from "../report.ts";
+import { describeCloseOut } from "../close-out/report.ts";
 import type { Item, ItemOf } from "./items.ts";
 
 /** An item as a person reads it. Only `diff` is already fit for a terminal. */

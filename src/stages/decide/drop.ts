@@ -1,4 +1,4 @@
-import type { Session } from "../session.ts";
+import type { Session } from "../session/session.ts";
 import { giveUpTask } from "./give-up.ts";
 import { findRewritable } from "./landed.ts";
 import { rewrite } from "./rewrite.ts";

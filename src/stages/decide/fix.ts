@@ -2,12 +2,12 @@ import { LoopError } from "../../config/errors.ts";
 import { oneLine } from "../../firewall/text.ts";
 import type { Task } from "../../state/plan.ts";
 import { issueId } from "../../state/triage.ts";
+import { isBuildable } from "../build/schedule.ts";
 import { planPlainly } from "../plan.ts";
 import { buildMilestone } from "../run.ts";
-import { isBuildable } from "../schedule.ts";
-import { fixedOnBranches } from "../select-issues.ts";
-import type { Session } from "../session.ts";
-import { triageIssue } from "../triage.ts";
+import type { Session } from "../session/session.ts";
+import { fixedOnBranches } from "../triage/select-issues.ts";
+import { triageIssue } from "../triage/triage.ts";
 import { SHELL_HINT } from "./choose.ts";
 
 export interface IssueName {

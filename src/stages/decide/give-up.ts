@@ -4,7 +4,7 @@ import { record } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import { issueId, numberOf } from "../../state/triage.ts";
 import type { Project } from "../milestone.ts";
-import { recordOutcome } from "../route.ts";
+import { recordOutcome } from "../triage/route.ts";
 import { takeLabelOff } from "./post.ts";
 
 /** Drops a task that is not on the branch. Its issue is skipped, unless another task still serves it. */

@@ -7,8 +7,8 @@ import type { Milestone, Task } from "../../state/plan.ts";
 import { findMilestone } from "../../state/state.ts";
 import { issueId, numberOf, type Outcome } from "../../state/triage.ts";
 import { shortHash } from "../../trackers/conventions.ts";
+import { isBuildable } from "../build/schedule.ts";
 import type { Project } from "../milestone.ts";
-import { isBuildable } from "../schedule.ts";
 
 /** Something that a person can decide. Its `stamp` changes when it does; a held change's is its diff's fingerprint. */
 export type Item = { id: string; stamp: string } & (

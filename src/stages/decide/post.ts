@@ -1,7 +1,7 @@
 import { LoopError } from "../../config/errors.ts";
 import { openTracker } from "../../trackers/open.ts";
 import type { Project } from "../milestone.ts";
-import { deliver } from "../route.ts";
+import { deliver } from "../triage/route.ts";
 import type { Decided } from "./decided.ts";
 
 const PATIENCE_MS = 120_000;

@@ -5,11 +5,11 @@ import { type Task, taskRef } from "../../state/plan.ts";
 import type { History } from "../../state/progress.ts";
 import { stateIn } from "../../state/state.ts";
 import { excerpt } from "../../verify/output.ts";
-import { buildCandidate } from "../builder.ts";
-import { gatePatiently } from "../gates.ts";
-import type { Session } from "../session.ts";
-import { type AttemptEnd, settleAttempt } from "../settle.ts";
-import { vet } from "../vet.ts";
+import { buildCandidate } from "../build/builder.ts";
+import { gatePatiently } from "../build/gates.ts";
+import { type AttemptEnd, settleAttempt } from "../build/settle.ts";
+import { vet } from "../build/vet.ts";
+import type { Session } from "../session/session.ts";
 import type { Landed } from "./landed.ts";
 
 /** How the last attempt ended, with the task and its history as they would be if that were taken. */

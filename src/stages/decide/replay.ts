@@ -8,8 +8,8 @@ import { rebaseTree } from "../../git/store.ts";
 import type { Task } from "../../state/plan.ts";
 import { record, WHOLE } from "../../state/progress.ts";
 import { excerpt } from "../../verify/output.ts";
-import { gatePatiently } from "../gates.ts";
-import type { Session } from "../session.ts";
+import { gatePatiently } from "../build/gates.ts";
+import type { Session } from "../session/session.ts";
 
 /** A task whose commit did not survive the replay. */
 export interface Ejected {

@@ -6,8 +6,8 @@ import { readOverview } from "../../state/overview.ts";
 import { type Task, taskRef } from "../../state/plan.ts";
 import { record } from "../../state/progress.ts";
 import { issueId } from "../../state/triage.ts";
-import { syncState } from "../reconcile.ts";
-import type { Session } from "../session.ts";
+import { syncState } from "../session/reconcile.ts";
+import type { Session } from "../session/session.ts";
 import { type Landed, requireUnshared } from "./landed.ts";
 import { type Ejected, replay } from "./replay.ts";
 

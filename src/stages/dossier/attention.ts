@@ -6,10 +6,10 @@ import type { Task } from "../../state/plan.ts";
 import { WHOLE } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import { issueId, type Outcome } from "../../state/triage.ts";
+import { describeCloseOut } from "../close-out/report.ts";
 import { type Item, readInbox } from "../decide/items.ts";
 import type { Project } from "../milestone.ts";
-import { describeCloseOut } from "../report.ts";
-import { isWithheld } from "../route.ts";
+import { isWithheld } from "../triage/route.ts";
 import type { DossierCommit } from "./dossier.ts";
 
 type Decision = "held" | "blocked" | "failed" | "plan" | "moderator" | "needs-info" | "answered" | "draft" | "guard";

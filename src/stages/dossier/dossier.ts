@@ -7,8 +7,8 @@ import { type Call, type History, type Spend, spendOf, WHOLE } from "../../state
 import { type Work, workOf } from "../../state/spec-fields.ts";
 import { numberOf, type Route } from "../../state/triage.ts";
 import { secretsInEnvironment } from "../../verify/workshop.ts";
+import { describeCloseOut, describeOutcome } from "../close-out/report.ts";
 import type { Project } from "../milestone.ts";
-import { describeCloseOut, describeOutcome } from "../report.ts";
 import { type Concern, commitConcerns, isInQuarantine, WITHHELD, waitingConcerns } from "./attention.ts";
 import { type CommitDiff, readCommitDiff } from "./diff.ts";
 import { maskAll } from "./mask.ts";

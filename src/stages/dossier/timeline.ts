@@ -1,7 +1,7 @@
 import type { State } from "../../state/state.ts";
-import { readEvents } from "../event-log.ts";
+import { UNSANDBOXED } from "../close-out/report.ts";
 import type { Step } from "../events.ts";
-import { UNSANDBOXED } from "../report.ts";
+import { readEvents } from "../watching/event-log.ts";
 
 /** One command's work. Times within it are milliseconds from its start. */
 export interface Run {

@@ -5,7 +5,7 @@ import { scanRepository } from "../../guard/scan.ts";
 import { describeFinding, haltingFindings } from "../../guard/state.ts";
 import { readOverview } from "../../state/overview.ts";
 import { requireMilestone } from "../../state/state.ts";
-import { selectIssues } from "../select-issues.ts";
+import { selectIssues } from "../triage/select-issues.ts";
 import { collectApprovals } from "./approvals.ts";
 import { type Headroom, headroomOf } from "./headroom.ts";
 import type { Post, Standing } from "./post.ts";

@@ -8,7 +8,7 @@ import { createChecker } from "../../verify/checker.ts";
 import { excerpt } from "../../verify/output.ts";
 import type { Judging } from "../../verify/proof.ts";
 import type { Workshop } from "../../verify/workshop.ts";
-import { rebase } from "../merge-queue.ts";
+import { rebase } from "../build/merge-queue.ts";
 
 /** A branch to publish. `commits` are the milestone's own among those that lead to `tip`. */
 export interface Branch {

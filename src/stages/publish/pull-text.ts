@@ -10,7 +10,7 @@ import type { History } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import { issueId } from "../../state/triage.ts";
 import { shortHash } from "../../trackers/conventions.ts";
-import { describeCloseOut, inert, UNSANDBOXED } from "../report.ts";
+import { describeCloseOut, inert, UNSANDBOXED } from "../close-out/report.ts";
 import type { PullText } from "./pulls.ts";
 
 export interface PullFacts {

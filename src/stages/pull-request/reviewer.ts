@@ -6,12 +6,12 @@ import { type State, stateIn } from "../../state/state.ts";
 import type { Objection } from "../../verify/policy.ts";
 import type { Replayed } from "../../verify/replay.ts";
 import type { Workshop } from "../../verify/workshop.ts";
-import { createAsk } from "../ask.ts";
+import { describeEvidence, readVerdict } from "../build/review.ts";
 import type { Emit } from "../events.ts";
-import { insist } from "../insist.ts";
-import { createPrompter } from "../prompts.ts";
-import { describeEvidence, readVerdict } from "../review.ts";
-import { createStopper } from "../stopper.ts";
+import { createAsk } from "../session/ask.ts";
+import { insist } from "../session/insist.ts";
+import { createPrompter } from "../session/prompts.ts";
+import { createStopper } from "../session/stopper.ts";
 import type { PullRequest } from "./read.ts";
 
 export interface Opinion {
