@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Conclusion, Progress, Reader } from "../adapter.ts";
 import type { AgentFailure } from "../call.ts";
 import { describeTool, parseEvent, tokens, toolInput } from "../events.ts";
-import { apiFailure, failed, noCredit } from "../failures.ts";
+import { apiFailure, failed, noCredit, unknownModel } from "../failures.ts";
 import { answerIn } from "../narrow.ts";
 import { LOGIN_REMEDY } from "./access.ts";
 
@@ -63,6 +63,8 @@ function classify(message: string): AgentFailure {
   if (/^You.ve hit your usage limit/.test(message)) return { kind: "usage-limit", resetsAt: resetIn(message) };
   if (/^(Quota exceeded|To use Codex with your ChatGPT plan)/.test(message)) return noCredit(message);
   if (/^Missing environment variable/.test(message)) return apiFailure(401, message, LOGIN_REMEDY);
+  // ChatGPT answers an unknown model with status 400, whose body Codex passes on bare.
+  if (/^\{"detail": ?"The '[^']*' model is not supported/.test(message)) return unknownModel(message);
   const status = /^(?:unexpected status|exceeded retry limit, last status:) (\d{3})/.exec(message)?.[1];
   const unanswered =
     /^(We.re currently experiencing|Selected model is at|Connection failed|stream disconnected|request timed out)/;
