@@ -22,6 +22,7 @@ export function assertUnexpired(login: string, expiresMs: number | null | undefi
 export function chatGptRoute(token: string, account: string | null | undefined): ModelRoute {
   return {
     upstream: upstream("CHATGPT_BASE_URL", "https://chatgpt.com/backend-api/codex"),
+    endpoints: ["POST /responses"],
     headers: { authorization: `Bearer ${token}`, ...(account && { "chatgpt-account-id": account }) },
   };
 }

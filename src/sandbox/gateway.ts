@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo, ListenOptions, Socket } from "node:net";
+import pLimit from "p-limit";
 import { type Address, formatAddress, isAllowed, parseAddress } from "./hosts.ts";
 import { forward, forwardToModel } from "./model-proxy.ts";
 import { dial } from "./outbound.ts";
@@ -25,6 +26,8 @@ export interface Gateway {
 
 const MAX_REFUSALS = 50;
 const MAX_CONNECTIONS = 512;
+/** Each is held in memory, and each is billed. A CLI makes one or two at a time. */
+const MAX_MODEL_REQUESTS = 4;
 const REFUSAL = "The maintainer-loop sandbox does not allow this host.\n";
 
 /** One job's only way out: a reverse proxy to the model, and an HTTP proxy to the hosts and ports that it is granted. */
@@ -43,15 +46,17 @@ export async function openGateway(network: Network, at: ListenOptions): Promise<
     return false;
   };
 
+  const { model } = network;
+  const inTurn = pLimit(MAX_MODEL_REQUESTS);
   const serve = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const url = request.url ?? "";
-    if (network.model && url.startsWith(modelPath)) {
-      return forwardToModel(network.model, url.slice(modelPath.length), request, response);
+    if (model && url.startsWith(modelPath)) {
+      return inTurn(forwardToModel, model, url.slice(modelPath.length), request, response);
     }
     const target = URL.canParse(url) ? new URL(url) : undefined;
     if (target && isStranger(request)) return void response.writeHead(407, { "proxy-authenticate": "Basic" }).end();
     if (target?.protocol === "http:" && admits(parseAddress(`${target.hostname}:${target.port || 80}`))) {
-      return forward(target, request.headers, request, response);
+      return forward(target, { method: request.method, headers: request.headers, body: request }, response);
     }
     response.writeHead(403).end(REFUSAL);
   };

@@ -40,6 +40,8 @@ export interface Workspace {
 /** The model's API behind the runner's gateway, which adds the credential that the job never sees. */
 export interface ModelRoute {
   upstream: string;
+  /** All that the job may ask, such as `POST /models/*:countTokens`, where `*` stands for a name. */
+  endpoints: string[];
   /** Set on every request, in place of any credential that the job sent. */
   headers: Record<string, string>;
 }

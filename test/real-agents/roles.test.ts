@@ -50,6 +50,14 @@ testWith("opencode").for([
   expect(Object.values(model.requests[0].headers).join()).toContain(KEY);
 });
 
+testWith("codex")("a model that ChatGPT does not offer stops the run", async () => {
+  const detail = "The 'o3-mini' model is not supported when using Codex with a ChatGPT account.";
+  const model = await modelServer(() => [{ status: 400, body: { detail } }]);
+  useLogin(REAL_AGENTS.codex.env(model.url));
+  const { end } = await agentCall({ agent: { kind: "codex", model: "o3-mini" } });
+  expect(end).toMatchObject({ kind: "fatal", reason: expect.stringContaining("agent.model") });
+});
+
 testWith("claude")("a Claude Code call that runs out of time still has its price", async () => {
   const model = await modelServer(() => [{ shell: "sleep 600" }]);
   useLogin(REAL_AGENTS.claude.env(model.url));
@@ -160,6 +168,15 @@ describe.each(Object.entries(REAL_AGENTS))("%s", (kind, { agent, env }) => {
     expect(JSON.stringify(body)).not.toContain("inlined words");
     expect(body.model ?? url).toContain(MODEL[kind].split("/").at(-1));
     expect(EFFORT[kind](body)).toBe("low");
+  });
+
+  test("a request that the gateway refuses fails the call with the gateway's reason", async () => {
+    const model = await modelServer(() => [{ reply: PASS }]);
+    useLogin(env(model.url));
+    const alter = (job) => ({ ...job, model: { ...job.model, endpoints: ["POST /other"] } });
+    const { end } = await agentCall({ agent, alter });
+    expect(end).toMatchObject({ kind: "failed", reason: expect.stringContaining("gateway refused") });
+    expect(model.requests).toEqual([]);
   });
 
   test("a reply that breaks its schema fails with what to change", async () => {

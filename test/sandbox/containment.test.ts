@@ -61,7 +61,7 @@ describe.each(linux ? ["bwrap", "srt"] : ["srt"])("%s", (kind) => {
     const { output, refusedHosts } = await sh(
       `curl -s $MODEL/v1; curl -sp --noproxy "" ${allowed.url}; curl -sp --noproxy "" ${other.url}; curl -s ${other.url}
        env; cat /proc/[0-9]*/cmdline`,
-      { role: "review", model: { upstream: model.url, headers: { "x-api-key": "key-decoy" } } },
+      { role: "review", model: { upstream: model.url, endpoints: ["GET /v1"], headers: { "x-api-key": "key-decoy" } } },
     );
     expect(output).toMatch(/^servedserved/);
     expect(output).not.toContain("key-decoy");
@@ -76,7 +76,7 @@ describe.each(linux ? ["bwrap", "srt"] : ["srt"])("%s", (kind) => {
     const { sh } = await rig(settings, placesIn(join(scratchDir(), "a-long-cache-folder".repeat(8))));
     const { output } = await sh(
       `curl -s localhost:${database.port}; curl -s ${agents.url}; curl -sp -x 127.0.0.1:61080 ${agents.url}; echo "[$MODEL]"`,
-      { model: { upstream: agents.url, headers: {} } },
+      { model: { upstream: agents.url, endpoints: ["GET /v1"], headers: {} } },
     );
     expect(output).toBe("served[]\n");
     await sh(`curl -s ${database.url}`, { role: "review" });

@@ -54,7 +54,9 @@ async function secureServer(name, trusted = true) {
 
 test("swaps the job's credentials for the runner's, below the upstream's own path", async () => {
   const model = await webServer();
-  const { ask, base } = await gatewayTo({ model: { upstream: `${model.url}/api/`, headers: { "X-Api-Key": "real" } } });
+  const { ask, base } = await gatewayTo({
+    model: { upstream: `${model.url}/api/`, endpoints: ["GET /v1/messages"], headers: { "X-Api-Key": "real" } },
+  });
   const headers = { authorization: "Bearer own", "x-api-key": "own", "x-goog-api-key": "own", "x-beta": "kept" };
   expect(await ask(`${base}/v1/messages?beta=true`, { headers })).toEqual({ status: 200, body: "served" });
   expect(model.requests[0].url).toBe("/api/v1/messages?beta=true");
@@ -62,37 +64,27 @@ test("swaps the job's credentials for the runner's, below the upstream's own pat
   expect(JSON.stringify(model.requests[0].headers)).not.toContain("own");
 });
 
-test("streams both ways, and hangs up on the model when the job does", async () => {
-  const model = await webServer((question, response) => question.pipe(response));
-  const { send, base } = await gatewayTo({ model: { upstream: model.url, headers: {} } });
-  const call = send(base, { method: "POST" }).on("error", () => {});
-  call.write("first");
-  const [answer] = await once(call, "response");
+test("streams the answer, and hangs up on the model when the job does", async () => {
+  const model = await webServer((_question, response) => response.write("first"));
+  const { send, base } = await gatewayTo({ model: { upstream: model.url, endpoints: ["POST /v1"], headers: {} } });
+  const call = send(`${base}/v1`, { method: "POST" }).on("error", () => {});
+  const [answer] = await once(call.end("{}"), "response");
   expect(String(await once(answer, "data"))).toBe("first");
   call.destroy();
   await vi.waitFor(() => expect(model.requests[0].socket.destroyed).toBe(true), 30_000);
 });
 
-test("the key cannot be steered to another host or path, or used without the secret", async () => {
+test("the key cannot be steered to another host, or used without the secret", async () => {
   const other = await webServer();
   const model = await webServer((_request, response) => response.writeHead(307, { location: other.url }).end());
-  const { ask, base } = await gatewayTo({ model: { upstream: `${model.url}/api`, headers: { key: "real" } } });
+  const { ask, base } = await gatewayTo({
+    model: { upstream: `${model.url}/api`, endpoints: ["GET /v1"], headers: { key: "real" } },
+  });
   const host = `127.0.0.1:${other.port}`;
-  const refused = [
-    "/v1",
-    "/guess/v1",
-    `${base}@${host}`,
-    `${base}/../x`,
-    `${base}/%2E%2e/x`,
-    `${base}/..%2fx`,
-    `${base}-x`,
-  ];
-  for (const path of refused) expect((await ask(path)).status, path).toBe(403);
-  expect((await ask(`${base}/`, { method: "TRACE" })).status).toBe(403);
-  expect((await ask(`${base}//${host}/`, { headers: { host } })).status).toBe(307);
-  expect(model.requests.map(({ url, headers }) => headers.host + url)).toEqual([
-    `127.0.0.1:${model.port}/api//${host}/`,
-  ]);
+  for (const path of ["/v1", "/guess/v1"]) expect((await ask(path)).status, path).toBe(403);
+  for (const rest of [`@${host}/v1`, `//${host}/v1`, "-x/v1"]) expect((await ask(base + rest)).status, rest).toBe(400);
+  expect((await ask(`${base}/v1`, { headers: { host } })).status).toBe(307);
+  expect(model.requests.map(({ url, headers }) => headers.host + url)).toEqual([`127.0.0.1:${model.port}/api/v1`]);
   expect(other.requests).toEqual([]);
 });
 
@@ -104,14 +96,16 @@ test("an upstream that is down or has a bad certificate is a 502 with the cause"
     [`https://localhost:${await secureServer("localhost", false)}`]: "CERT",
   };
   for (const [upstream, cause] of Object.entries(causes)) {
-    const { ask, base } = await gatewayTo({ model: { upstream, headers: {} } });
+    const { ask, base } = await gatewayTo({ model: { upstream, endpoints: ["GET "], headers: {} } });
     expect(await ask(base)).toEqual({ status: 502, body: expect.stringContaining(cause) });
   }
 });
 
 test("reaches an HTTPS upstream", async () => {
   const host = `localhost:${await secureServer("localhost")}`;
-  const { ask, base } = await gatewayTo({ model: { upstream: `https://${host}`, headers: { key: "real" } } });
+  const { ask, base } = await gatewayTo({
+    model: { upstream: `https://${host}`, endpoints: ["GET "], headers: { key: "real" } },
+  });
   expect((await ask(base)).body).toBe(`${host} real`);
 });
 
@@ -141,7 +135,7 @@ test("goes through the user's own proxy", async () => {
   });
   const url = proxy.url.replace("//", "//user:p%40ss@");
   runnerEnv({ https_proxy: url, http_proxy: url, no_proxy: "", NO_PROXY: "" });
-  const model = { upstream: "https://model.test", headers: { key: "real" } };
+  const model = { upstream: "https://model.test", endpoints: ["GET "], headers: { key: "real" } };
   const { ask, base, curl, login } = await gatewayTo({ model, hosts: ["*.packages.test"] });
   expect((await ask(base)).body).toBe("model.test real");
   expect(await curl(login, "-k", "https://a.packages.test")).toBe("a.packages.test undefined");

@@ -65,7 +65,7 @@ test.each([
 test("kind none still keeps the environment, the home folder and the key from a job", async () => {
   runnerEnv({ GH_TOKEN: "token-decoy", HOME: scratchDir({ ".npmrc": "home-decoy" }) });
   const [{ sh }, model] = [await rig({ kind: "none" }), await webServer()];
-  const job = { role: "build", model: { upstream: model.url, headers: { key: "key-decoy" } } };
+  const job = { role: "build", model: { upstream: model.url, endpoints: ["GET "], headers: { key: "key-decoy" } } };
   const { output } = await sh("curl -s $MODEL; env; cat ~/.npmrc", job);
   expect(output).toMatch(/^served/);
   expect(output).not.toContain("decoy");

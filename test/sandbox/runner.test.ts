@@ -74,7 +74,7 @@ describe.each(process.platform === "linux" ? ["bwrap", "srt", "none"] : ["srt", 
       places,
       workspace,
       script,
-      model: { upstream: server.url, headers: {} },
+      model: { upstream: server.url, endpoints: ["GET "], headers: {} },
     };
     expect(await text(startRunner(base, task, user).stdout)).toBe(`lent served${user.uid ?? process.getuid?.()}\n`);
     const written = ["workspace/built", "planted", "loan/deps/planted"].filter((path) => existsSync(join(base, path)));

@@ -23,7 +23,11 @@ test("the macOS command line carries the job, its gateway and a profile that den
   const sandbox = sandboxOver(await srtOnMacos(), settingsOf({ allowHosts: [`127.0.0.1:${server.port}`] }), places);
   onTestFinished(sandbox.close);
   const { sh, workspace } = driver(sandbox, places);
-  const job = { role: "review", workspace: { dir: workspace() }, model: { upstream: server.url, headers: {} } };
+  const job = {
+    role: "review",
+    workspace: { dir: workspace() },
+    model: { upstream: server.url, endpoints: ["GET "], headers: {} },
+  };
   const { output } = await sh(`curl -s $MODEL; curl -sp --noproxy "" ${server.url}; echo " $MODEL"; mktemp`, job);
   const [, port] = /^servedserved http:\/\/127\.0\.0\.1:(\d+)\/.*\n.*\/loop-\w+\//.exec(output) ?? [];
 

@@ -36,6 +36,7 @@ export function claudeAccess(): Access & { variable: string } {
     secrets: logins.map((each) => each.secret),
     route: {
       upstream: upstream("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+      endpoints: ["POST /v1/messages", "POST /v1/messages/count_tokens"],
       headers: name === "ANTHROPIC_API_KEY" ? { "x-api-key": secret } : { authorization: `Bearer ${secret}` },
     },
   };

@@ -41,6 +41,9 @@ export const claude: CliAdapter = {
           CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
           CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
           CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+          // The gateway would refuse both: the advisor is a tool that the vendor runs.
+          CLAUDE_CODE_DISABLE_ADVISOR_TOOL: "1",
+          CLAUDE_CODE_GZIP_REQUEST_BODIES: "0",
           CLAUDE_CODE_MAX_RETRIES: "3",
           // The default of two minutes would cut many test suites short.
           BASH_DEFAULT_TIMEOUT_MS: String(Math.ceil(call.limits.totalMs / 4)),

@@ -42,7 +42,8 @@ export function codexAccess(): Access {
 
 function byKey(key: string, source: string): Access {
   const headers = { authorization: `Bearer ${key}` };
-  const route = { upstream: upstream("OPENAI_BASE_URL", "https://api.openai.com/v1"), headers };
+  const url = upstream("OPENAI_BASE_URL", "https://api.openai.com/v1");
+  const route = { upstream: url, endpoints: ["POST /responses"], headers };
   return { payer: `the API key in ${source}`, secrets: [key], route };
 }
 

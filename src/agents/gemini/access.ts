@@ -10,6 +10,10 @@ export const LOGIN_REMEDY =
 
 const credentials = z.object({ access_token: z.string().min(1), expiry_date: z.number().nullish() });
 
+const MODEL_METHODS = ["generateContent", "streamGenerateContent", "countTokens"];
+/** With an account, the CLI first asks for its project, quota and settings. */
+const START_METHODS = ["loadCodeAssist", "onboardUser", "retrieveUserQuota", "listExperiments", "fetchAdminControls"];
+
 interface GeminiAccess extends Access {
   authType: string;
   env(modelUrl: string): Record<string, string>;
@@ -26,6 +30,7 @@ export function geminiAccess(): GeminiAccess {
       secrets: [key],
       route: {
         upstream: upstream("GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"),
+        endpoints: MODEL_METHODS.map((method) => `POST /v1beta/models/*:${method}`),
         headers: { "x-goog-api-key": key },
       },
       authType: "gemini-api-key",
@@ -42,6 +47,10 @@ export function geminiAccess(): GeminiAccess {
     secrets: [stored.access_token],
     route: {
       upstream: upstream("CODE_ASSIST_ENDPOINT", "https://cloudcode-pa.googleapis.com"),
+      endpoints: [
+        ...[...MODEL_METHODS, ...START_METHODS].map((method) => `POST /v1internal:${method}`),
+        "GET /v1internal/operations/*",
+      ],
       headers: { authorization: `Bearer ${stored.access_token}` },
     },
     authType: "oauth-personal",

@@ -12,6 +12,8 @@ interface Provider {
   keyVariable: string;
   urlVariable: string;
   url: string;
+  /** The one path that OpenCode posts to. */
+  endpoint: string;
   /** Where the key goes, if not in `Authorization`. */
   header?: string;
   /** The part of the API's path that the variable leaves out, by its vendor's custom. */
@@ -23,6 +25,7 @@ export const PROVIDERS: Record<string, Provider> = {
     keyVariable: "ANTHROPIC_API_KEY",
     urlVariable: "ANTHROPIC_BASE_URL",
     url: "https://api.anthropic.com",
+    endpoint: "/messages",
     header: "x-api-key",
     path: "/v1",
   },
@@ -30,14 +33,21 @@ export const PROVIDERS: Record<string, Provider> = {
     keyVariable: "GEMINI_API_KEY",
     urlVariable: "GOOGLE_GEMINI_BASE_URL",
     url: "https://generativelanguage.googleapis.com",
+    endpoint: "/models/*:streamGenerateContent",
     header: "x-goog-api-key",
     path: "/v1beta",
   },
-  openai: { keyVariable: "OPENAI_API_KEY", urlVariable: "OPENAI_BASE_URL", url: "https://api.openai.com/v1" },
+  openai: {
+    keyVariable: "OPENAI_API_KEY",
+    urlVariable: "OPENAI_BASE_URL",
+    url: "https://api.openai.com/v1",
+    endpoint: "/responses",
+  },
   openrouter: {
     keyVariable: "OPENROUTER_API_KEY",
     urlVariable: "OPENROUTER_BASE_URL",
     url: "https://openrouter.ai/api/v1",
+    endpoint: "/chat/completions",
   },
 };
 
@@ -83,13 +93,18 @@ export function openCodeAccess(agent: AgentChoice): OpenCodeAccess {
   if (!key)
     throw new LoopError(`OpenCode has no key for ${provider} in ${file} or ${api.keyVariable}. ${LOGIN_REMEDY}`);
   const url = upstream(api.urlVariable, api.url);
+  const path = api.path && !url.endsWith(api.path) ? api.path : "";
   return {
     provider,
     model,
-    path: api.path && !url.endsWith(api.path) ? api.path : "",
+    path,
     standIn: { type: "api", key: PLACEHOLDER },
     payer: `the API key in ${stored?.type === "api" ? file : api.keyVariable}`,
     secrets: [key],
-    route: { upstream: url, headers: api.header ? { [api.header]: key } : { authorization: `Bearer ${key}` } },
+    route: {
+      upstream: url,
+      endpoints: [`POST ${path}${api.endpoint}`],
+      headers: api.header ? { [api.header]: key } : { authorization: `Bearer ${key}` },
+    },
   };
 }
