@@ -82,6 +82,11 @@ export interface Spend {
   outputTokens: number;
 }
 
+/** Then spend shows nothing and bounds nothing. Before the first call, prices are assumed. */
+export function lacksPrices({ calls, unpriced }: Spend): boolean {
+  return calls > 0 && unpriced === calls;
+}
+
 export function spendOf(histories: Pick<History, "calls">[]): Spend {
   const all = histories.flatMap((history) => history.calls);
   const sum = (of: (call: Call) => number): number => all.reduce((total, call) => total + of(call), 0);

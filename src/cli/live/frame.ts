@@ -3,6 +3,7 @@ import wrapAnsi from "wrap-ansi";
 import { plural } from "../../config/plural.ts";
 import { oneLine } from "../../firewall/text.ts";
 import type { Stage } from "../../stages/events.ts";
+import { lacksPrices } from "../../state/progress.ts";
 import { shortName } from "../event-lines.ts";
 import { paint, table, tint } from "../print.ts";
 import type { Board } from "./board.ts";
@@ -55,7 +56,7 @@ function headline(
     const number = [...ended.values()].filter((each) => each === state).length;
     return number > 0 ? [`${number} ${tint(state)}`] : [];
   });
-  const isUnpriced = spend !== undefined && spend.calls > 0 && spend.unpriced === spend.calls;
+  const isUnpriced = spend !== undefined && lacksPrices(spend);
   const cost = spend && (isUnpriced ? plural(spend.calls, "call") : `$${spend.costUsd.toFixed(2)}`);
   const longCost = cost && (isUnpriced ? `${cost}, no price` : `${cost} of $${capUsd}`);
   const name = `${paint.cyan(SPINNER.charAt(Math.floor(now / TICK_MS) % SPINNER.length))} ${paint.bold(stage ? STAGES[stage] : "Starting")}`;

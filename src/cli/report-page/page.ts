@@ -4,6 +4,7 @@ import { plural } from "../../config/plural.ts";
 import { shortId } from "../../git/commits.ts";
 import { formatSpend, UNSANDBOXED } from "../../stages/close-out/report.ts";
 import type { Dossier } from "../../stages/dossier/dossier.ts";
+import { lacksPrices } from "../../state/progress.ts";
 import { badges, commitCard } from "./commit.ts";
 import { counts } from "./diff.ts";
 import { createHighlighter } from "./highlight.ts";
@@ -48,7 +49,7 @@ ${shown.map(([id, title, body]) => html`<section id="${id}"><h2>${title}</h2>${b
 
 function figures({ commits, attention, issues, spend, capUsd, runs }: Dossier): Html {
   const proven = commits.filter(({ evidence, proof }) => evidence && proof && proof !== "none").length;
-  const isPriced = spend.calls === 0 || spend.unpriced < spend.calls;
+  const isPriced = !lacksPrices(spend);
   const tiles = [
     [commits.length, `${commits.length === 1 ? "commit" : "commits"}, ${proven} proven`],
     [attention.length, "to look at"],

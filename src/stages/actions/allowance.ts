@@ -1,6 +1,6 @@
 import type { Config } from "../../config/schema.ts";
 import type { Task } from "../../state/plan.ts";
-import { now, record, recordCall, spendOf } from "../../state/progress.ts";
+import { lacksPrices, now, record, recordCall, spendOf } from "../../state/progress.ts";
 import type { State } from "../../state/state.ts";
 import { chooseNext } from "../build/schedule.ts";
 
@@ -50,8 +50,6 @@ export function chargeUnaccounted({ plan, progress }: State, { id, allowanceCent
   plan.update(id, { allowanceCents: 0 });
 }
 
-/** Spend bounds nothing where no agent reports a price. A new milestone has not shown that yet. */
 function hasPrices(progress: State["progress"]): boolean {
-  const { calls, unpriced } = spendOf(progress.all());
-  return calls === 0 || unpriced < calls;
+  return !lacksPrices(spendOf(progress.all()));
 }

@@ -7,7 +7,7 @@ import { parseMessage } from "../../git/message.ts";
 import { FORMAT } from "../../state/ledger-text.ts";
 import { type Overview, readOverview } from "../../state/overview.ts";
 import type { Milestone, Task } from "../../state/plan.ts";
-import { type Spend, spendOf, WHOLE } from "../../state/progress.ts";
+import { lacksPrices, type Spend, spendOf, WHOLE } from "../../state/progress.ts";
 import { numberOf, type Outcome } from "../../state/triage.ts";
 import type { Project } from "../milestone.ts";
 
@@ -114,11 +114,11 @@ export function describeOutcome(outcome: Outcome, tasks: Task[]): string {
   return `${outcome.title} (${own.join(", ") || (outcome.planned ? "deleted from the plan" : "not planned yet")})`;
 }
 
-export function formatSpend({ calls, unpriced, costUsd, inputTokens, outputTokens }: Spend): string {
-  const price =
-    calls > 0 && unpriced === calls
-      ? "no price reported"
-      : `$${costUsd.toFixed(2)}${unpriced > 0 ? ` and ${unpriced} without a price` : ""}`;
+export function formatSpend(spend: Spend): string {
+  const { calls, unpriced, costUsd, inputTokens, outputTokens } = spend;
+  const price = lacksPrices(spend)
+    ? "no price reported"
+    : `$${costUsd.toFixed(2)}${unpriced > 0 ? ` and ${unpriced} without a price` : ""}`;
   const tokens = inputTokens + outputTokens;
   return [plural(calls, "call"), tokens > 0 && `${tokens.toLocaleString("en")} tokens`, price]
     .filter(Boolean)
