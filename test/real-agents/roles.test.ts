@@ -109,7 +109,7 @@ describe.each(Object.entries(REAL_AGENTS))("%s", (kind, { agent, env }) => {
     expect(actions[0]).toMatch(/^read\w* .*a\.txt$/i);
   });
 
-  testWith(kind, "socat", "rg").for(["auto", "srt"])(
+  testWith(kind).for(["auto", "srt"])(
     "a builder writes and runs commands, and never holds the key (%s)",
     async (sandbox) => {
       const everywhere = `env; cat /proc/[0-9]*/environ | tr '\\0' '\\n' | grep -a -e KEY -e AUTH; grep -rsh -- -key- "$HOME"`;

@@ -25,8 +25,9 @@ export const REAL_AGENTS = {
 
 /** `test` for what needs the sandbox and these CLIs. */
 export function testWith(...programs) {
-  const missing = programs.find((program) => !which.sync(program, { nothrow: true }));
-  return testUnless(missing ? `${missing} is not on PATH; .ci/install-agents installs it` : missingSandbox());
+  const needed = programs.includes("opencode") ? [...programs, "rg"] : programs;
+  const missing = needed.find((program) => !which.sync(program, { nothrow: true }));
+  return testUnless(missing ? `${missing} is not on PATH; .ci/install-tools installs it` : missingSandbox());
 }
 
 /** Where the workspace is, as a model learns it from its CLI. */
