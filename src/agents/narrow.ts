@@ -1,4 +1,4 @@
-import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import type { AgentRole } from "../config/authority.ts";
 import type { Conclusion } from "./adapter.ts";
 import { lastObject } from "./last-object.ts";
@@ -18,7 +18,7 @@ export function narrow<Role extends AgentRole>(
   if (parsed.success) return { kind: "replied", reply: parsed.data as Reply<Role> };
   const faults = parsed.error.issues
     .slice(0, FAULTS_SHOWN)
-    .map(({ path, message }) => `${z.core.toDotPath(path) || "the reply"}: ${message}`);
+    .map(({ path, message }) => `${toDotPath(path) || "the reply"}: ${message}`);
   return { kind: "failed", reason: `The reply does not fit its schema. ${faults.join("; ")}.` };
 }
 

@@ -1,5 +1,6 @@
 import { Chalk, type ChalkInstance } from "chalk";
-import stringWidth from "string-width";
+// The exact `string-width` takes as long to load as node takes to start. Only the live view needs it.
+import stringWidth from "fast-string-width";
 
 /** Pass outside text through `printable` or `oneLine` before it gets here. */
 export const paint: ChalkInstance = new Chalk(process.env.NO_COLOR ? { level: 0 } : {});

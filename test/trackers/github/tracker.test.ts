@@ -36,11 +36,12 @@ test("the ordinary paths work on the emulator", async () => {
   await tracker.comment(2, "question", "Which version?");
   await tracker.comment(2, "question", "Which version?");
   await github.api("reporter", "POST /issues/2/comments", { body: "The latest" });
+  // Not `edited`: the emulator reads its clock twice for a new comment, so the two times can differ.
   expect(await tracker.read(2)).toMatchObject({
     body: "",
     maintainer: false,
     labels: ["loop:needs-info"],
-    comments: [{ own: true }, { own: false, edited: false, author: "reporter", body: "The latest" }],
+    comments: [{ own: true }, { own: false, author: "reporter", body: "The latest" }],
   });
   expect(await tracker.read(1)).toMatchObject({ maintainer: true });
 });
@@ -79,9 +80,9 @@ test("a page of only pull requests is not the end, and a damaged cache is only a
 });
 
 test("edits show in the revision and on comments, and reading again is free", async () => {
-  const { github, tracker } = await start({ issues: [{ comments: [{ body: "A", edited: true }] }] });
+  const { github, tracker } = await start({ issues: [{ comments: [{ body: "A", edited: true }, { body: "B" }] }] });
   const before = await tracker.read(1);
-  expect(before.comments).toMatchObject([{ edited: true }]);
+  expect(before.comments).toMatchObject([{ edited: true }, { edited: false }]);
   github.requests.length = 0;
   expect(await tracker.read(1)).toEqual(before);
   expect(github.charged()).toEqual([]);
