@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const slow = { testTimeout: 600_000, hookTimeout: 600_000 };
@@ -5,14 +6,17 @@ const slow = { testTimeout: 600_000, hookTimeout: 600_000 };
 export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
-    // The tests spend much of their time waiting for processes.
-    maxWorkers: "200%",
+    // The tests spend much of their time waiting for processes. A percentage would be capped at the cores.
+    maxWorkers: 2 * availableParallelism(),
     projects: [
       {
         test: {
           name: "quick",
           include: ["test/**/*.test.ts"],
           exclude: ["test/real-agents/**", "test/real-stacks/**", "test/fixtures/**"],
+          // A new worker for each file would cost a tenth of the suite. Tests undo their own stubs.
+          isolate: false,
+          unstubEnvs: true,
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },

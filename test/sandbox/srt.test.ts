@@ -6,19 +6,25 @@ import { srtOnMacos } from "../../src/sandbox/srt.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { driver, placesIn, settingsOf, webServer } from "./rig.ts";
 
-// Seatbelt exists only on a Mac. Here a script that records the profile and confines nothing takes its place.
-const standIn = vi.hoisted(() => ({ path: "" }));
-vi.mock("@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js", async (load) => {
-  const srt: any = await load();
-  return {
-    wrapCommandWithSandboxMacOS: (options) =>
-      srt.wrapCommandWithSandboxMacOS(options).replace("/usr/bin/sandbox-exec", standIn.path),
-  };
-});
+const MACOS = "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
+
+/** Seatbelt exists only on a Mac. Here a script that records the profile and confines nothing takes its place. */
+function replaceSeatbelt() {
+  const dir = scratchDir({ "sandbox-exec": '#!/bin/sh\nprintf %s "$2" > "$0.profile"; shift 2; exec "$@"' });
+  const standIn = join(dir, "sandbox-exec");
+  vi.doMock(MACOS, async (load) => {
+    const srt: any = await load();
+    return {
+      wrapCommandWithSandboxMacOS: (options) =>
+        srt.wrapCommandWithSandboxMacOS(options).replace("/usr/bin/sandbox-exec", standIn),
+    };
+  });
+  onTestFinished(() => vi.doUnmock(MACOS));
+  return standIn;
+}
 
 test("the macOS command line carries the job, its gateway and a profile that denies by default", async () => {
-  const dir = scratchDir({ "sandbox-exec": '#!/bin/sh\nprintf %s "$2" > "$0.profile"; shift 2; exec "$@"' });
-  standIn.path = join(dir, "sandbox-exec");
+  const standIn = replaceSeatbelt();
   const [places, server] = [placesIn(), await webServer()];
   const sandbox = sandboxOver(await srtOnMacos(), settingsOf({ allowHosts: [`127.0.0.1:${server.port}`] }), places);
   onTestFinished(sandbox.close);
@@ -31,7 +37,7 @@ test("the macOS command line carries the job, its gateway and a profile that den
   const { output } = await sh(`curl -s $MODEL; curl -sp --noproxy "" ${server.url}; echo " $MODEL"; mktemp`, job);
   const [, port] = /^servedserved http:\/\/127\.0\.0\.1:(\d+)\/.*\n.*\/loop-\w+\//.exec(output) ?? [];
 
-  const profile = readFileSync(`${standIn.path}.profile`, "utf8");
+  const profile = readFileSync(`${standIn}.profile`, "utf8");
   const rule = (start) => profile.split(/\n(?=\()/).find((text) => text.startsWith(`${start}\n`));
   expect(profile).toContain("(deny default");
   expect(profile.match(/network-outbound \(remote ip.*/g)).toEqual([

@@ -3,6 +3,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
+import { loadConfig } from "../../src/config/load.ts";
+import { openRepo } from "../../src/git/repo.ts";
+import { openMilestone } from "../../src/stages/milestone.ts";
+import { openState } from "../../src/state/state.ts";
 import { missingSandbox } from "./sandbox.ts";
 import { git, gitRepo, scratchDir, writeFiles } from "./scratch.ts";
 
@@ -95,7 +99,9 @@ export async function project(options: any = {}) {
     const paths = folders.flatMap((path) => readdirSync(join(dir, path)).map((file) => join(path, file)));
     return paths.filter((path) => path.endsWith(`${name}.log`)).map(read);
   };
-  if (milestone) await loop("milestone", milestone);
+  // In this process, which spares each test a start of the CLI.
+  if (milestone)
+    await openMilestone({ repo: await openRepo(dir), config: loadConfig(dir), state: openState(dir) }, milestone);
 
   return {
     top,
