@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
     // The tests spend much of their time waiting for processes. A percentage would be capped at the cores.
-    maxWorkers: 2 * availableParallelism(),
+    maxWorkers: Math.ceil(1.5 * availableParallelism()),
     projects: [
       {
         test: {

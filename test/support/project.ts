@@ -13,7 +13,7 @@ import { git, gitRepo, scratchDir, writeFiles } from "./scratch.ts";
 export const CLI = join(import.meta.dirname, "../../bin/maintainer-loop.js");
 const AGENT = readFileSync(join(import.meta.dirname, "scripted-agent.cjs"), "utf8");
 
-const script = (line) => `#!/bin/sh\ncd "$(dirname "$0")/.."\n${line}\n`;
+const script = (line) => `#!/bin/sh\n${line}\n`;
 const RUN = `exec node -e 'for (const file of process.argv.slice(1)) require("./" + file)'`;
 
 /** Issue N reports that `src/mN.js` gives 0 where it should give N. */
@@ -63,12 +63,18 @@ export async function project(options: any = {}) {
 
   const setAgent = (roles, values = data) => {
     const source = Object.entries(roles).map(([role, act]) => `${role}: ${asExpression(act)}`);
-    writeFiles(agentDir, { "agent.cjs": `${AGENT}\nmain({ ${source.join(",\n")} }, ${JSON.stringify(values)});\n` });
+    writeFiles(agentDir, {
+      "agent.cjs": `${AGENT}\nmain({ ${source.join(",\n")} }, ${JSON.stringify(values)});\n`,
+      "agent.sh": launcher(
+        agentDir,
+        ["review", "judge"].filter((role) => !roles[role]),
+      ),
+    });
   };
   const settings = (changes) => {
     const sandbox = missingSandbox() && !process.env.CI ? "none" : "auto";
     const defaults = {
-      agent: { kind: "command", command: [process.execPath, join(agentDir, "agent.cjs")] },
+      agent: { kind: "command", command: [join(agentDir, "agent.sh")] },
       tracker: { kind: "files" },
       sandbox: { kind: sandbox, read: [agentDir] },
       limits: { backoff: "10ms" },
@@ -126,6 +132,12 @@ export async function project(options: any = {}) {
     paused: (id, name = "go") => until(() => logs(id).some((log) => log.includes(`paused for ${name}`))),
     resume: (name = "go") => writeFiles(agentDir, { [name]: "" }),
   };
+}
+
+/** Starting node is most of a call's cost, and the roles that only say "pass" can do without. */
+function launcher(agentDir, passing) {
+  const shortcuts = passing.map((role) => `[ $LOOP_ROLE = ${role} ] && exec echo '{"verdict":"pass","findings":[]}'`);
+  return script([...shortcuts, `exec '${process.execPath}' '${agentDir}/agent.cjs'`].join("\n"));
 }
 
 export function startLoop(args, cwd, env) {
