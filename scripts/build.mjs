@@ -1,28 +1,45 @@
 // Bundles the CLI with its libraries: loading a few chunks starts several times sooner than loading hundreds of modules.
-import { build } from "esbuild";
-import { argv, fs, glob, path } from "zx";
+import { build } from "rolldown";
+import { fs, glob, path } from "zx";
 
-const outdir = argv.outdir ?? "dist";
-await fs.remove(outdir);
-const { metafile } = await build({
-  // An *.entry.ts file is a program of its own that the CLI starts.
-  entryPoints: ["src/cli/main.ts", ...(await glob("src/**/*.entry.ts"))],
-  entryNames: "[name]",
-  outdir,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  mainFields: ["module", "main"],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  metafile: true,
-  external: ["@anthropic-ai/sandbox-runtime"],
-  banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
-  logLevel: "warning",
-});
-await fs.writeFile(path.join(outdir, "LICENSES.txt"), await bundledLicences(Object.keys(metafile.inputs)));
+// A chunk for each, with what it imports and the ones before it lack. Left alone, `run` would load a hundred chunks.
+const CHUNKS = [
+  "config/errors",
+  "cli/status",
+  "cli/logs",
+  "cli/project",
+  "cli/milestone",
+  "cli/inbox",
+  "cli/authority",
+  "cli/run",
+];
+
+await fs.remove("dist");
+const groups = CHUNKS.map((file) => ({
+  name: path.basename(file),
+  test: (id) => id === path.resolve(`src/${file}.ts`),
+}));
+// An *.entry.ts file is a program of its own that the CLI starts.
+const programs = await glob("src/**/*.entry.ts");
+const modules = await Promise.all([
+  bundle("src/cli/main.ts", { groups }),
+  ...programs.map((file) => bundle(file, false)),
+]);
+await fs.writeFile("dist/LICENSES.txt", await bundledLicences(modules.flat()));
+
+/** Returns the files that went in. */
+async function bundle(input, codeSplitting) {
+  const { output } = await build({
+    input,
+    platform: "node",
+    external: /^@anthropic-ai\/sandbox-runtime/,
+    resolve: { mainFields: ["module", "main"] },
+    transform: { target: "node20.19" },
+    preserveEntrySignatures: false,
+    output: { dir: "dist", codeSplitting, minify: { mangle: false }, comments: false },
+  });
+  return output.flatMap((chunk) => chunk.moduleIds);
+}
 
 async function bundledLicences(inputs) {
   const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));

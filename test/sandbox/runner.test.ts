@@ -4,10 +4,10 @@ import { chmodSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, rmdirSync,
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { build } from "esbuild";
 import { beforeAll, describe, expect, onTestFinished, vi } from "vitest";
 import { packageFile } from "../../src/config/package-files.ts";
 import { removeTree } from "../../src/config/remove-tree.ts";
+import { bundleProgram } from "../support/bundle.ts";
 import { missingSandbox, testUnless } from "../support/sandbox.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { placesIn, processesWith, settingsOf, uniqueSleep, webServer } from "./rig.ts";
@@ -29,8 +29,7 @@ let installed;
 beforeAll(async () => {
   installed = mkdtempSync(join(tmpdir(), "loop-test-"));
   chmodSync(installed, 0o755);
-  const stdin = { contents: RUNNER, resolveDir: packageFile(".") };
-  await build({ stdin, bundle: true, format: "esm", platform: "node", outfile: join(installed, "dist/runner.js") });
+  await bundleProgram(RUNNER, join(installed, "dist/runner.js"));
   copyFileSync(packageFile("dist/bridge.entry.js"), join(installed, "dist/bridge.entry.js"));
   writeFileSync(join(installed, "package.json"), '{ "type": "module" }');
   return () => removeTree(installed);

@@ -2,13 +2,13 @@ import { execFile } from "node:child_process";
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LoopError } from "../../src/config/errors.ts";
 import { printable } from "../../src/firewall/text.ts";
 import { flatten } from "../../src/state/section.ts";
 import { stateIn } from "../../src/state/state.ts";
+import { bundleProgram } from "../support/bundle.ts";
 import { scratchDir } from "../support/scratch.ts";
 
 const SEEDED = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 100) };
@@ -178,9 +178,7 @@ test("processes that write at once lose nothing, and take over a dead one's lock
     for (let at = 0; at < 25; at++) record(progress, "T1", name + at);
     progress.change(() => process.kill(process.pid, "SIGKILL"));`;
   const outfile = join(dir, "writer.mjs");
-  const stdin = { contents, resolveDir: join(import.meta.dirname, "../..") };
-  const banner = { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' };
-  buildSync({ stdin, outfile, bundle: true, platform: "node", format: "esm", banner });
+  await bundleProgram(contents, outfile);
 
   const names = ["a", "b", "c", "d"];
   const ends = names.map((name) => promisify(execFile)(process.execPath, [outfile, dir, name]).catch((end) => end));
