@@ -34,6 +34,7 @@ export function createCapture(): Capture {
 }
 
 const FAILURE = /^\s*(?:not ok|FAIL|--- FAIL|E {2,}|[✖✗×●]|\d+\) |error\b|\w*Error\b|Traceback|thread .* panicked)/;
+const PASS = /^\s*(?:ok \d|PASS\b|--- PASS|[✓✔√]|test \S+ \.\.\. ok$|\S+::\S+ PASSED)/;
 
 export function isFailure(line: string): boolean {
   return FAILURE.test(line.slice(0, 200));
@@ -44,13 +45,21 @@ export function excerpt(output: string, max: number): string {
   const lines = printable(output).trim().split("\n");
   const whole = lines.join("\n");
   if (whole.length <= max) return whole;
-  const first = Math.max(0, lines.findIndex(isFailure) - 2);
-  return `${first > 0 ? `[… ${first} lines cut …]\n` : ""}${clip(lines.slice(first).join("\n"), max)}`;
+  const kept = fromFailure(lines, 2);
+  const cut = lines.length - kept.length;
+  return `${cut > 0 ? `[… ${cut} lines cut …]\n` : ""}${clip(kept.join("\n"), max)}`;
 }
 
 /** A reason that quotes output, on one line. Where it is too long, what passed makes room for the first failure. */
 export function gist(reason: string, max: number): string {
   const [first = "", ...rest] = reason.split("\n");
-  const failure = reason.length > max ? rest.findIndex(isFailure) : -1;
-  return oneLine(failure > 0 ? [first, "…", ...rest.slice(failure)].join("\n") : reason, max);
+  const kept = reason.length > max ? fromFailure(rest, 0) : rest;
+  return oneLine(kept.length < rest.length ? [first, "…", ...kept].join("\n") : reason, max);
+}
+
+/** Runners print what went wrong after all the tests that passed, so those lines are left out. */
+function fromFailure(lines: string[], before: number): string[] {
+  const failure = lines.findIndex(isFailure);
+  if (failure < 0) return lines;
+  return lines.slice(Math.max(0, failure - before)).filter((line) => !PASS.test(line.slice(0, 200)));
 }
