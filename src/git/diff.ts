@@ -17,10 +17,11 @@ export const UNREPLACED = { GIT_NO_REPLACE_OBJECTS: "1" };
 
 /**
  * What differs between two commits or trees. Git only lists the paths and hands over the blobs: lines are compared
- * here, where no setting, attribute or diff driver has a say.
+ * here, where no setting, attribute or diff driver has a say. `likely` is returned if it is about the very same blobs.
  */
-export async function readDiff(git: Git, from: string, to: string): Promise<FileChange[]> {
+export async function readDiff(git: Git, from: string, to: string, likely: FileChange[] = []): Promise<FileChange[]> {
   const entries = await listEntries(git, from, to);
+  if (entries.length === likely.length && entries.every((entry, at) => isSameEntry(entry, likely[at]))) return likely;
   const readable = new Set(entries.length > MAX_FILES ? [] : await withinLimits(git, entries));
   const blobs = await readBlobs(git, [...readable].flatMap(blobIds));
   return entries.map((entry) => compare(entry, readable.has(entry) ? blobs : new Map()));
@@ -45,6 +46,10 @@ export async function listEntries(git: Git, from: string, to: string): Promise<E
     entries.push({ status, path, oldPath, oldMode, mode, oldId, id });
   }
   return entries;
+}
+
+function isSameEntry(entry: Entry, other: Entry | undefined): boolean {
+  return Object.entries(entry).every(([key, value]) => other?.[key as keyof Entry] === value);
 }
 
 async function withinLimits(git: Git, entries: Entry[]): Promise<Entry[]> {

@@ -2,7 +2,6 @@ import { allOf } from "../config/all-of.ts";
 import type { Commit } from "../git/commits.ts";
 import { readDiff } from "../git/diff.ts";
 import { type Message, type ProofKind, parseMessage } from "../git/message.ts";
-import type { Trial } from "./checker.ts";
 import { inspect } from "./inspect.ts";
 import { checkOldTests } from "./old-tests.ts";
 import { excerpt } from "./output.ts";
@@ -21,7 +20,15 @@ export interface Replayed {
 /** Works out a commit's evidence afresh. Its message only says where to look: a pin, and its undo edits. */
 export async function replay(judging: Judging, commit: Commit, approved: string): Promise<Replayed> {
   const message = parseMessage(commit.message);
-  const claim = await readClaim(judging, commit, approved);
+  const changes = await readDiff(judging.store.git, commit.parent, commit.id);
+  const claim: Claim = {
+    commit,
+    approved,
+    owner: commit.id,
+    changes,
+    pin: message.proof === "pin",
+    undo: message.undo,
+  };
   const [objections, oldTests, proof, gate] = await allOf(
     inspect(judging, claim.changes),
     checkOldTests(judging, claim),
@@ -39,17 +46,12 @@ export async function replay(judging: Judging, commit: Commit, approved: string)
 }
 
 /** Whether a commit that was proven on another parent would still be red without its fix. */
-export async function isStillNeeded(judging: Judging, trial: Omit<Trial, "purpose">): Promise<boolean> {
-  if (parseMessage(trial.commit.message).proof === "none") return true;
-  const claim = { ...(await readClaim(judging, trial.commit, trial.approved)), ...trial };
+export async function isStillNeeded(judging: Judging, rebased: Omit<Claim, "pin" | "undo">): Promise<boolean> {
+  const { proof, undo } = parseMessage(rebased.commit.message);
+  if (proof === "none") return true;
+  const claim = { ...rebased, pin: proof === "pin", undo };
   const method = chooseMethod(claim, judging.rules);
   return !("refusal" in method) && "red" in (await runRed(judging, claim, method));
-}
-
-async function readClaim({ store }: Judging, commit: Commit, approved: string): Promise<Claim> {
-  const { proof, undo } = parseMessage(commit.message);
-  const changes = await readDiff(store.git, commit.parent, commit.id);
-  return { commit, approved, owner: commit.id, changes, pin: proof === "pin", undo };
 }
 
 /** The proof that a commit's trailer claims and the replay could not confirm. */

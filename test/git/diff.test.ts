@@ -46,6 +46,17 @@ describe("readDiff", () => {
     expect(await readDiff(gitIn(dir), "HEAD", "HEAD")).toEqual([]);
   });
 
+  test("an earlier reading is used again only for the very same blobs, paths and modes", async () => {
+    const dir = gitRepo({ a: "1\n" });
+    commitFiles(dir, { a: "2\n" });
+    const changes = await lastChange(dir);
+    const read = (likely) => readDiff(gitIn(dir), "HEAD~", "HEAD", likely);
+    expect(await read(changes)).toBe(changes);
+    for (const key of ["status", "path", "oldPath", "mode", "oldMode", "id", "oldId"])
+      expect(await read([{ ...changes[0], [key]: "other" }])).toEqual(changes);
+    expect(await read([...changes, ...changes])).toEqual(changes);
+  });
+
   test("no attribute, setting or replacement hides a change", async () => {
     const dir = gitRepo({
       ".gitattributes": "a.js -diff\nb.js diff=quiet\n",

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { allOf } from "../../config/all-of.ts";
 import { moveBranch, readTip } from "../../git/branch.ts";
+import type { FileChange } from "../../git/change.ts";
 import { isSameDiff } from "../../git/changelog.ts";
 import type { Commit } from "../../git/commits.ts";
 import { readDiff } from "../../git/diff.ts";
@@ -113,17 +114,18 @@ async function placeBet(
   onError: (error: unknown) => void,
 ): Promise<Bet> {
   const bet: Bet = { parent: parent.id, cancel: new AbortController(), gated: Promise.resolve() };
-  const commit = await rebase(session, passed, parent);
-  if ("kind" in commit) {
+  const rebased = await rebase(session, passed, parent);
+  if ("kind" in rebased) {
     onResult();
-    return { ...bet, result: commit };
+    return { ...bet, result: rebased };
   }
+  const { commit } = rebased;
   bet.commit = commit;
   const cancel = bet.cancel.signal;
   const isRebased = parent.id !== passed.candidate.parent;
   bet.gated = allOf(
     gatePatiently(session, task.id, commit, "gate", cancel),
-    !isRebased || isStillNeeded(session, { commit, approved: commit.id, owner: task.id, cancel }),
+    !isRebased || isStillNeeded(session, { ...rebased, approved: commit.id, owner: task.id, cancel }),
   ).then(([run, isNeeded]) => {
     if (cancel.aborted) return;
     const where = isRebased ? " on top of the changes that landed meanwhile" : "";
@@ -142,7 +144,7 @@ export async function rebase(
   { store, commit }: Pick<Session, "store" | "commit">,
   { candidate, changes }: Pick<Passed, "candidate" | "changes">,
   parent: Commit,
-): Promise<Commit | Failed> {
+): Promise<{ commit: Commit; changes: FileChange[] } | Failed> {
   const conflict = (paths: string[]): Failed => ({
     kind: "failed",
     conflicts: paths.slice(0, 20),
@@ -150,9 +152,9 @@ export async function rebase(
   });
   const rebased = await rebaseTree(store, candidate, parent);
   if (rebased.kind === "conflict") return conflict(rebased.paths);
+  const isMoved = candidate.parent !== parent.id;
+  const now = isMoved ? await readDiff(store.git, parent.id, rebased.tree, changes) : changes;
   // A clean merge can still follow a rename or swallow a hunk, and then it is not the diff that was vetted.
-  if (candidate.parent !== parent.id && !isSameDiff(changes, await readDiff(store.git, parent.id, rebased.tree))) {
-    return conflict(changes.map((change) => change.path));
-  }
-  return commit({ tree: rebased.tree, parent: parent.id, message: candidate.message });
+  if (isMoved && !isSameDiff(changes, now)) return conflict(changes.map((change) => change.path));
+  return { commit: await commit({ tree: rebased.tree, parent: parent.id, message: candidate.message }), changes: now };
 }

@@ -106,10 +106,10 @@ async function stack(context: Context, originals: Commit[]): Promise<Group | str
       draft.parent === original.parent ? original : context.commit(draft, env);
     const moved = await rebase({ store, commit }, { candidate: original, changes }, tip);
     if ("kind" in moved) return `It does not apply to ${name}, in ${moved.conflicts?.join(", ")}.`;
-    const gate = await checker.patientGate({ commit: moved, approved: moved.id, owner: name, purpose: "gate" });
+    tip = moved.commit;
+    const gate = await checker.patientGate({ commit: tip, approved: tip.id, owner: name, purpose: "gate" });
     if (gate.result !== "passed") return `The gate is red on ${name}:\n${excerpt(gate.output, 2500)}`;
-    commits.push(moved);
-    tip = moved;
+    commits.push(tip);
   }
   return { name, tip: tip.id, commits, originals };
 }
