@@ -26,7 +26,7 @@ export function addHouseRule(state: State, feedback: string, task: string): Adde
   return withLock(join(state.dir, "state.lock"), () => {
     const { used, unused } = readRules(state);
     const rule = `- ${feedback.replaceAll("<!--", "<! --")} <!-- from ${task} -->`;
-    const isSame = (line: string): boolean => gist(line) === gist(rule);
+    const isSame = (line: string): boolean => wordsOf(line) === wordsOf(rule);
     if (used.some(isSame)) return { kind: "known" };
 
     const isTooLong = (lines: string[]): boolean => Buffer.byteLength(plain(lines.join("\n"))) > MAX_RULE_BYTES;
@@ -58,7 +58,7 @@ function plain(text: string): string {
 }
 
 /** Letter case, spacing, the bullet and a full stop make no new rule. */
-function gist(line: string): string {
+function wordsOf(line: string): string {
   return plain(line)
     .replace(/^[-*+] |[.!]$/g, "")
     .replace(/\s+/g, " ")

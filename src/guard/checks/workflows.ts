@@ -46,7 +46,7 @@ export const zizmor = linterCheck({
         // A step's number changes when one is put before it, and a block's text with any edit inside it.
         const keys = route.route.flatMap(({ Key }) => Key ?? []).join(".");
         const isBlock = start.row !== end.row || ident === "artipacked";
-        const code = isBlock ? "" : gist(line.subarray(start.column, end.column).toString());
+        const code = isBlock ? "" : keyOf(line.subarray(start.column, end.column).toString());
         return {
           ...finding,
           path,
@@ -70,13 +70,13 @@ export const actionlint = linterCheck({
       .parse(output)
       .map(({ message, filepath, line, kind }) => {
         const path = posix.normalize(filepath);
-        const code = gist(files.get(path)?.split("\n")[line - 1] ?? "");
+        const code = keyOf(files.get(path)?.split("\n")[line - 1] ?? "");
         const identity = `${message.replace(/line:\d+,col:\d+/g, "")} ${code}`;
         return { rule: kind, severity: "medium", path, line: line || undefined, identity, text: message };
       }),
 });
 
 /** A line without what pinning changes: an action's version and the comment after it. */
-function gist(code: string): string {
+function keyOf(code: string): string {
   return (/uses["']?:/.test(code) ? code.replace(/@.*/s, "") : code).trim();
 }
