@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { runInNewContext } from "node:vm";
 import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { loadConfig } from "../../src/config/load.ts";
@@ -60,15 +61,13 @@ export async function project(options: any = {}) {
   mkdirSync(home);
   const numbered =
     typeof issues === "number" ? Array.from({ length: issues }, (_, at) => [at + 1, {}]) : Object.entries(issues);
+  const numbers = numbered.map(([number]) => number);
 
   const setAgent = (roles, values = data) => {
     const source = Object.entries(roles).map(([role, act]) => `${role}: ${asExpression(act)}`);
     writeFiles(agentDir, {
       "agent.cjs": `${AGENT}\nmain({ ${source.join(",\n")} }, ${JSON.stringify(values)});\n`,
-      "agent.sh": launcher(
-        agentDir,
-        ["review", "judge"].filter((role) => !roles[role]),
-      ),
+      "agent.sh": launcher(agentDir, roles, numbers),
     });
   };
   const settings = (changes) => {
@@ -84,7 +83,7 @@ export async function project(options: any = {}) {
   };
   setAgent(agent);
   const tracked = {
-    ...sampleFiles(numbered.map(([number]) => number)),
+    ...sampleFiles(numbers),
     "loop/config.yaml": settings(config),
     ...files,
   };
@@ -134,10 +133,19 @@ export async function project(options: any = {}) {
   };
 }
 
-/** Starting node is most of a call's cost, and the roles that only say "pass" can do without. */
-function launcher(agentDir, passing) {
-  const shortcuts = passing.map((role) => `[ $LOOP_ROLE = ${role} ] && exec echo '{"verdict":"pass","findings":[]}'`);
-  return script([...shortcuts, `exec '${process.execPath}' '${agentDir}/agent.cjs'`].join("\n"));
+/** Starting node is most of a call's cost, so the honest replies that change no file are worked out here. */
+function launcher(agentDir, roles, numbers) {
+  const calls = [
+    ...numbers.flatMap((number) => ["triage", "review"].map((role) => [role, { LOOP_ISSUE: `${number}` }])),
+    ["plan", { LOOP_ISSUES: numbers.join() }],
+    ["judge", {}],
+  ].filter(([role]) => !roles[role]);
+  const cases = calls.map(([role, env]) => {
+    const reply = runInNewContext(`${AGENT}; honest.${role}()`, { process: { env }, require: () => {}, module: {} });
+    return `${role}:${Object.values(env)}) echo '${JSON.stringify(reply)}' ;;`;
+  });
+  const others = `*) exec '${process.execPath}' '${agentDir}/agent.cjs' ;;`;
+  return script(["case $LOOP_ROLE:$LOOP_ISSUE$LOOP_ISSUES in", ...cases, others, "esac"].join("\n"));
 }
 
 export function startLoop(args, cwd, env) {
