@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+const KILL = "test/scenarios/kill.test.ts";
 const slow = { testTimeout: 600_000, hookTimeout: 600_000 };
 
 export default defineConfig({
@@ -13,7 +14,7 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/real-agents/**", "test/real-stacks/**", "test/fixtures/**"],
+          exclude: [KILL, "test/real-agents/**", "test/real-stacks/**", "test/fixtures/**"],
           // A new worker for each file would cost a tenth of the suite. Tests undo their own stubs.
           isolate: false,
           unstubEnvs: true,
@@ -21,6 +22,7 @@ export default defineConfig({
           hookTimeout: 120_000,
         },
       },
+      { test: { name: "kill", include: [KILL], ...slow } },
       { test: { name: "agents", include: ["test/real-agents/**/*.test.ts"], ...slow } },
       { test: { name: "stacks", include: ["test/real-stacks/**/*.test.ts"], ...slow } },
     ],

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { eventsOf, expectTidy, standing, startJob } from "../support/night.ts";
 import { project, until } from "../support/project.ts";
 
-// `npm run test:kill` sets more milestones. A failure names its seed, though timing differs from run to run.
+// KILL_MILESTONES asks for more milestones. A failure names its seed, though timing differs from run to run.
 const FIRST_SEED = Number(process.env.SEED ?? 1);
 const SEEDS = Array.from({ length: Number(process.env.KILL_MILESTONES ?? 1) }, (_, at) => FIRST_SEED + at);
 const KILLS = 50;
