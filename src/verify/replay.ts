@@ -17,18 +17,13 @@ export interface Replayed {
   gate: { passed: boolean; output: string };
 }
 
+type Subject = Omit<Claim, "pin" | "undo">;
+
 /** Works out a commit's evidence afresh. Its message only says where to look: a pin, and its undo edits. */
 export async function replay(judging: Judging, commit: Commit, approved: string): Promise<Replayed> {
   const message = parseMessage(commit.message);
   const changes = await readDiff(judging.store.git, commit.parent, commit.id);
-  const claim: Claim = {
-    commit,
-    approved,
-    owner: commit.id,
-    changes,
-    pin: message.proof === "pin",
-    undo: message.undo,
-  };
+  const claim = claimOf({ commit, approved, owner: commit.id, changes }, message);
   const [objections, oldTests, proof, gate] = await allOf(
     inspect(judging, claim.changes),
     checkOldTests(judging, claim),
@@ -46,12 +41,16 @@ export async function replay(judging: Judging, commit: Commit, approved: string)
 }
 
 /** Whether a commit that was proven on another parent would still be red without its fix. */
-export async function isStillNeeded(judging: Judging, rebased: Omit<Claim, "pin" | "undo">): Promise<boolean> {
-  const { proof, undo } = parseMessage(rebased.commit.message);
-  if (proof === "none") return true;
-  const claim = { ...rebased, pin: proof === "pin", undo };
+export async function isStillNeeded(judging: Judging, rebased: Subject): Promise<boolean> {
+  const message = parseMessage(rebased.commit.message);
+  if (message.proof === "none") return true;
+  const claim = claimOf(rebased, message);
   const method = chooseMethod(claim, judging.rules);
   return !("refusal" in method) && "red" in (await runRed(judging, claim, method));
+}
+
+function claimOf(subject: Subject, { proof, undo }: Message): Claim {
+  return { ...subject, pin: proof === "pin", undo };
 }
 
 /** The proof that a commit's trailer claims and the replay could not confirm. */
