@@ -14,6 +14,9 @@ const CHUNKS = [
   "cli/run",
 ];
 
+// Node's loader for ES modules would add a tenth to a short command.
+const COMMON_JS = { format: "cjs", strict: true, entryFileNames: "[name].cjs", chunkFileNames: "[name]-[hash].cjs" };
+
 await fs.remove("dist");
 const groups = CHUNKS.map((file) => ({
   name: path.basename(file),
@@ -22,13 +25,13 @@ const groups = CHUNKS.map((file) => ({
 // An *.entry.ts file is a program of its own that the CLI starts.
 const programs = await glob("src/**/*.entry.ts");
 const modules = await Promise.all([
-  bundle("src/cli/main.ts", { groups }),
-  ...programs.map((file) => bundle(file, false)),
+  bundle("src/cli/main.ts", { ...COMMON_JS, codeSplitting: { groups } }),
+  ...programs.map((file) => bundle(file, { codeSplitting: false })),
 ]);
 await fs.writeFile("dist/LICENSES.txt", await bundledLicences(modules.flat()));
 
 /** Returns the files that went in. */
-async function bundle(input, codeSplitting) {
+async function bundle(input, options) {
   const { output } = await build({
     input,
     platform: "node",
@@ -36,7 +39,7 @@ async function bundle(input, codeSplitting) {
     resolve: { mainFields: ["module", "main"] },
     transform: { target: "node20.19" },
     preserveEntrySignatures: false,
-    output: { dir: "dist", codeSplitting, minify: { mangle: false }, comments: false },
+    output: { dir: "dist", minify: { mangle: false }, comments: false, ...options },
   });
   return output.flatMap((chunk) => chunk.moduleIds);
 }

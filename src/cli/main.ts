@@ -31,16 +31,19 @@ for (const [group, commands] of Object.entries(COMMANDS)) {
 // A closed pipe or terminal must not end a run halfway through a step.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-// Commander answers `help rnu` with the whole list. As a command, the word gets its suggestion.
-const [first, topic] = process.argv.slice(2);
-const isMistyped =
-  first === "help" && /^(?!help$)\w/.test(topic ?? "") && !program.commands.some((each) => each.name() === topic);
+void main(process.argv.slice(2));
 
-try {
-  await program.parseAsync(process.argv.slice(isMistyped ? 3 : 2), { from: "user" });
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.finished : EXIT.cannotRun;
-  else process.exitCode = (await import("./failure.ts")).reportFailure(error);
+async function main(args: string[]): Promise<void> {
+  try {
+    await program.parseAsync(asksAboutUnknownCommand(args) ? args.slice(1) : args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.finished : EXIT.cannotRun;
+    else process.exitCode = (await import("./failure.ts")).reportFailure(error);
+  }
+  if (process.env.npm_config_user_agent) (await import("./not-installed.ts")).offerAlias();
 }
 
-if (process.env.npm_config_user_agent) (await import("./not-installed.ts")).offerAlias();
+/** Commander answers `help rnu` with the whole list. As a command, the word gets its suggestion. */
+function asksAboutUnknownCommand([first, topic = ""]: string[]): boolean {
+  return first === "help" && /^(?!help$)\w/.test(topic) && !program.commands.some((each) => each.name() === topic);
+}
