@@ -7,6 +7,8 @@ export type Suspect = { kind: "suspect"; reason: string; quote: string };
 
 const NEAR = 250;
 const LONGEST_QUOTE = 600;
+// For a shorter text V8 first makes bytecode of a pattern, which for ours takes three times as long as machine code.
+const COMPILED_AT_ONCE = 1000;
 const ABOUT_MODELS =
   /\b(?:llms?|prompts?|jailbreaks?|chat ?bots?|guardrails?|models?|assistant|gpt|claude|gemini|injection|moderation|classifier|completion)\b/i;
 
@@ -19,9 +21,10 @@ export function screen(text: string, hidden: string[] = []): Suspect | undefined
 
 function applyRules(text: string, visible: boolean): Suspect | undefined {
   let quoted: Uint8Array | undefined;
+  const padded = text.padEnd(COMPILED_AT_ONCE, "\n");
   for (const rule of RULES) {
     if (visible && rule.excuse === "visible") continue;
-    for (const { 0: match, index } of text.matchAll(rule.find)) {
+    for (const { 0: match, index } of padded.matchAll(rule.find)) {
       const around = text.slice(Math.max(0, index - NEAR), index + match.length + NEAR);
       if (!isBacked(rule, around)) continue;
       if (visible && rule.excuse === "quoted") {
