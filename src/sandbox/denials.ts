@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, normalize } from "node:path";
 import type { Config } from "../config/schema.ts";
-import { type Grants, grantsOf } from "./grants.ts";
+import { findGrants, type Grants } from "./grants.ts";
 import { isAllowed, isLoopback, parseAddress } from "./hosts.ts";
 import { authorityViolations } from "./invariants.ts";
 import { INSIDE } from "./mounts.ts";
@@ -29,7 +29,7 @@ const UNSET = /not (?:set|defined|found|present)|unset|unbound|undefined|missing
  */
 export function explainDenials(output: string, end: JobEnd, settings: Config["sandbox"], places: Places): string[] {
   if (settings.kind === "none") return [];
-  const grants = grantsOf("gate", settings, places);
+  const grants = findGrants(settings, places)("gate");
   const lines = output
     .slice(-MAX_OUTPUT)
     .split("\n")

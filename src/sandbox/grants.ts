@@ -34,14 +34,12 @@ export interface Grants {
 // One of these on PATH does not make it a toolchain.
 const SHARED_FOLDERS = ["/tmp", "/private/tmp", "/var/tmp", "/etc", "/run"];
 
-export function grantsOf(
-  role: Role,
+/** Looks at the machine once, for every role. */
+export function findGrants(
   settings: Config["sandbox"],
   places: Places,
   toolchains: Toolchains = findToolchains(),
-): Grants {
-  const { workspace, network } = AUTHORITY[role];
-  const [model, gate] = [network.includes("model"), network.includes("gate")];
+): (role: Role) => Grants {
   const system = outermost(bothSpellings(systemPaths()));
   const own = bothSpellings(projectFolders(places));
   const homes = bothSpellings([homedir()]).filter((home) => home !== "/");
@@ -55,8 +53,7 @@ export function grantsOf(
   const credentials = [...system, ...tools]
     .flatMap((folder) => CREDENTIAL_FILES.flatMap((pattern) => matches(folder, pattern)))
     .filter((path) => !asked.map(realPath).includes(path));
-  return {
-    workspace,
+  const common = {
     read: {
       system,
       toolchains: tools.filter((path) => below(homes, path) || !below(system, path)),
@@ -67,6 +64,14 @@ export function grantsOf(
     hidden: [...new Set([...own, ...homes, ...credentials])],
     env: [...new Set([...INHERITED_VARIABLES, ...CERTIFICATE_VARIABLES, ...settings.env])],
     toolEnv: toolchains.env,
+  };
+  return (role) => ({ ...common, workspace: AUTHORITY[role].workspace, ...networkOf(role, settings) });
+}
+
+function networkOf(role: Role, settings: Config["sandbox"]): Pick<Grants, "model" | "hosts" | "ports" | "allPorts"> {
+  const { network } = AUTHORITY[role];
+  const [model, gate] = [network.includes("model"), network.includes("gate")];
+  return {
     model,
     hosts: [...new Set([...(model ? settings.allowHosts : []), ...(gate ? settings.gate.allowHosts : [])])],
     ports: gate ? [...new Set(settings.gate.ports)] : [],

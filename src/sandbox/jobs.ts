@@ -1,9 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Role } from "../config/authority.ts";
 import type { Config } from "../config/schema.ts";
 import type { Backend, Prepared } from "./backend.ts";
-import { type Grants, grantsOf } from "./grants.ts";
+import { findGrants, type Grants } from "./grants.ts";
 import { copyCaches } from "./home.ts";
 import { loopbackPorts } from "./hosts.ts";
 import { bothSpellings, freshFolder, isWithin, realPath } from "./paths.ts";
@@ -18,16 +17,15 @@ export function sandboxOver(
   places: Places,
   toolchains: Toolchains = findToolchains(),
 ): Sandbox {
-  const grants: Partial<Record<Role, Grants>> = {};
+  const grantsOf = findGrants(settings, places, toolchains);
   const running = new Set<Promise<JobEnd>>();
   const closing = new AbortController();
   const bin = sweeper();
 
   const run = async (job: Job): Promise<JobEnd> => {
     if (job.workspace.discardWrites && !backend.overlays) throw new Error("This sandbox cannot discard writes.");
-    const granted = grants[job.role] ?? grantsOf(job.role, settings, places, toolchains);
-    grants[job.role] = granted;
-    const prepared = prepare({ ...job, signal: AbortSignal.any([job.signal, closing.signal]) }, granted, places);
+    const signal = AbortSignal.any([job.signal, closing.signal]);
+    const prepared = prepare({ ...job, signal }, grantsOf(job.role), places);
     try {
       if (!backend.overlays && backend.kind !== "none") await copyCaches(prepared);
       return await backend.run(prepared);

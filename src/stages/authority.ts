@@ -4,7 +4,7 @@ import { AGENT_ROLES, type AgentRole, AUTHORITY, type Role } from "../config/aut
 import { formatDuration } from "../config/duration.ts";
 import { agentFor, fallbackAgent } from "../config/load.ts";
 import type { AgentChoice, Config } from "../config/schema.ts";
-import { type Grants, grantsOf } from "../sandbox/grants.ts";
+import { findGrants } from "../sandbox/grants.ts";
 import { authorityViolations } from "../sandbox/invariants.ts";
 import { placesOf } from "../verify/scratch.ts";
 import type { Project } from "./milestone.ts";
@@ -23,7 +23,7 @@ export interface Sheet {
 /** What each role can do under these settings, from the same grants that configure the sandbox. Runs nothing. */
 export function describeAuthority({ repo, config }: Project): { roles: Sheet[]; shared: Sheet; violations: string[] } {
   const places = placesOf(repo);
-  const grants = (role: Role): Grants => grantsOf(role, config.sandbox, places);
+  const grants = findGrants(config.sandbox, places);
   const contained = (can: Line["can"], what: string): Line =>
     config.sandbox.kind === "none"
       ? { can, what: "anything that you can", enforcedBy: "nothing" }

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { AUTHORITY } from "../../src/config/authority.ts";
-import { grantsOf } from "../../src/sandbox/grants.ts";
+import { findGrants } from "../../src/sandbox/grants.ts";
 import { authorityViolations } from "../../src/sandbox/invariants.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { placesIn, runnerEnv, settingsOf } from "./rig.ts";
@@ -51,7 +51,7 @@ test("refuses a reviewer that can write", () => {
 
 test("each role gets only its part of the network", () => {
   const settings = settingsOf({ allowHosts: ["agents.test"], gate: { allowHosts: ["tests.test"], ports: [5432] } });
-  const of = (role) => grantsOf(role, settings, placesIn());
+  const of = findGrants(settings, placesIn());
   expect(of("triage")).toMatchObject({ workspace: "read", model: true, hosts: ["agents.test"], ports: [] });
   expect(of("build")).toMatchObject({ workspace: "write", hosts: ["agents.test", "tests.test"], ports: [5432] });
   expect(of("gate")).toMatchObject({ workspace: "write", model: false, hosts: ["tests.test"], ports: [5432] });
