@@ -1,14 +1,35 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LoopError } from "../config/errors.ts";
-import { type Commit, readCommit } from "./commits.ts";
+import { type Commit, listCommits, readCommit } from "./commits.ts";
 import { isAncestor, type Repo } from "./repo.ts";
 import { gitIn } from "./run.ts";
 
-export async function readTip({ git }: Repo, branch: string): Promise<Commit> {
-  const tip = await readCommit(git, `refs/heads/${branch}`);
+// A run asks after its branch before every step, and starting git costs more than most steps. Commits never change.
+const lastTips = new WeakMap<Repo, Commit>();
+const lastRanges = new WeakMap<Repo, { range: string; commits: Commit[] }>();
+
+export async function readTip(repo: Repo, branch: string): Promise<Commit> {
+  const tip = await findTip(repo, branch);
   if (tip) return tip;
   throw new LoopError(`The branch ${branch} is gone. Restore it, or start afresh: maintainer-loop milestone <name>`);
+}
+
+export async function findTip(repo: Repo, branch: string): Promise<Commit | undefined> {
+  const [ref, last] = [`refs/heads/${branch}`, lastTips.get(repo)];
+  if (last && looseRef(repo, ref) === last.id) return last;
+  const tip = await readCommit(repo.git, ref);
+  if (tip) lastTips.set(repo, tip);
+  return tip;
+}
+
+/** The first-parent commits between two commit ids, oldest first. */
+export async function commitsBetween(repo: Repo, base: string, tip: string): Promise<Commit[]> {
+  if (tip === base) return [];
+  const [range, last] = [`${base}..${tip}`, lastRanges.get(repo)];
+  const commits = last?.range === range ? last.commits : await listCommits(repo.git, ["--first-parent", range]);
+  lastRanges.set(repo, { range, commits });
+  return [...commits];
 }
 
 /** Compare-and-swap: false if the branch is no longer at `from`. A clean checkout of the branch moves with it. */
@@ -44,6 +65,15 @@ export async function requireCleanCheckout({ git, gitDir }: Repo, branch: string
     );
   }
   return folder;
+}
+
+/** What the ref's own file holds, which overrides packed refs. With a reftable there is no such file. */
+function looseRef({ gitDir }: Repo, ref: string): string | undefined {
+  try {
+    return readFileSync(join(gitDir, ref), "utf8").trimEnd();
+  } catch {
+    return undefined;
+  }
 }
 
 // Git lists such a checkout as detached, and the rebase could not finish once its branch had moved.

@@ -2,7 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { LoopError } from "../config/errors.ts";
 import { plural } from "../config/plural.ts";
 import type { Config } from "../config/schema.ts";
-import { type DefaultBranch, findCommit, findDefaultBranch, type Repo } from "../git/repo.ts";
+import { findTip } from "../git/branch.ts";
+import { type DefaultBranch, findDefaultBranch, type Repo } from "../git/repo.ts";
 import { archiveDir, beginArchive } from "../state/archive.ts";
 import { type Overview, readOverview } from "../state/overview.ts";
 import { branchOf, isOpen, type Milestone, type Task, taskRef } from "../state/plan.ts";
@@ -60,7 +61,7 @@ export async function openMilestone(
 export async function ensureMilestone(project: Project): Promise<Milestone> {
   const { repo, state } = project;
   const open = findMilestone(state);
-  if (open && (await findCommit(repo.git, `refs/heads/${open.branch}`))) return open;
+  if (open && (await findTip(repo, open.branch))) return open;
   await withRunLock(state, "milestone", async () => openMilestone(project, await freeMilestoneName(project, "work")));
   return requireMilestone(state);
 }

@@ -1,6 +1,7 @@
-import { type Commit, listCommits } from "../git/commits.ts";
+import { commitsBetween, findTip } from "../git/branch.ts";
+import type { Commit } from "../git/commits.ts";
 import { trailerValues } from "../git/message.ts";
-import { findCommit, type Repo } from "../git/repo.ts";
+import type { Repo } from "../git/repo.ts";
 import { isOpen, type Milestone, type Task } from "./plan.ts";
 import { type Spend, spendOf } from "./progress.ts";
 import { activeRun, requireMilestone, type State } from "./state.ts";
@@ -27,8 +28,8 @@ export async function readOverview(repo: Repo, state: State): Promise<Overview> 
   const running = activeRun(state) !== undefined;
   // Read before git: a task that lands in between is then found landed, not lost.
   const planned = state.plan.all();
-  const tip = await findCommit(repo.git, `refs/heads/${milestone.branch}`);
-  const commits = tip ? await listCommits(repo.git, ["--first-parent", `${milestone.base}..${tip}`]) : [];
+  const tip = (await findTip(repo, milestone.branch))?.id;
+  const commits = tip ? await commitsBetween(repo, milestone.base, tip) : [];
   const landed = landedTasks(commits, milestone.name);
   const tasks = planned.map((task): Task => {
     const commit = landed.get(task.id);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { moveBranch } from "../../src/git/branch.ts";
+import { commitsBetween, findTip, moveBranch } from "../../src/git/branch.ts";
 import { openRepo } from "../../src/git/repo.ts";
 import { commitFiles, git, gitRepo, scratchDir, writeFiles } from "../support/scratch.ts";
 
@@ -13,6 +13,27 @@ async function branchAndCommit() {
   const move = async () => moveBranch(await openRepo(dir), "loop/x", from, to);
   return { dir, from, to, move };
 }
+
+test("every move of a branch is seen at once, whether its ref is loose, packed or gone", async () => {
+  const { dir, from, to } = await branchAndCommit();
+  const repo = await openRepo(dir);
+  const base = git(dir, "rev-parse", "main~2");
+  const seen = async () => {
+    const tip = await findTip(repo, "loop/x");
+    return tip && (await commitsBetween(repo, base, tip.id)).map(({ id }) => id);
+  };
+  expect([await seen(), await seen()]).toEqual([[from], [from]]);
+  git(dir, "branch", "-f", "loop/x", to);
+  expect(await seen()).toEqual([from, to]);
+  git(dir, "branch", "-f", "loop/x", from);
+  git(dir, "pack-refs", "--all");
+  expect(await seen()).toEqual([from]);
+  git(dir, "branch", "-f", "loop/x", base);
+  expect(await seen()).toEqual([]);
+  expect((await findTip(repo, "main"))?.id).toBe(to);
+  git(dir, "branch", "-D", "loop/x");
+  expect(await seen()).toBeUndefined();
+});
 
 test("a branch that a person has moved stays where it is", async () => {
   const { dir, move } = await branchAndCommit();
