@@ -1,9 +1,7 @@
 import { expect, test } from "vitest";
-import { loadConfig } from "../../src/config/load.ts";
-import { openRepo } from "../../src/git/repo.ts";
 import { approveHeld } from "../../src/stages/decide/approve.ts";
 import { openState } from "../../src/state/state.ts";
-import { issueFile, project, until } from "../support/project.ts";
+import { issueFile, openProjectAt, project, until } from "../support/project.ts";
 import { commitFiles } from "../support/scratch.ts";
 
 const once = { limits: { attempts: 1 } };
@@ -59,7 +57,7 @@ test("a held change is shown safely, and lands only as the diff that was approve
   expect((await repo.loop("approve", "T2")).stderr).toContain(`not ${second}`);
   const [again] = await inbox(repo);
   expect(again.diff).toContain("+on: tags");
-  const opened = { repo: await openRepo(repo.dir), config: loadConfig(repo.dir), state: openState(repo.dir) };
+  const opened = await openProjectAt(repo.dir);
   await expect(approveHeld(opened, "T2", second)).rejects.toThrow("now holds the diff");
   await approveHeld(opened, "T2", again.fingerprint.toUpperCase());
   expect(opened.state.plan.get("T2")).toMatchObject({ state: "pending", approved: again.fingerprint });

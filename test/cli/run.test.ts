@@ -12,7 +12,9 @@ test("takes open issues to one proven commit each, and touches nothing of the us
   expect(repo.commits().sort()[0]).toBe(
     "fix: give 1 from m1 (#1)\n\nIt gave a constant 0.\n\nLoop-Milestone: sweep-1\nLoop-Task: T1\nLoop-Issue: 1\nLoop-Proof: red-green\n",
   );
-  expect(await repo.status()).toMatchObject({
+  const status = JSON.parse((await repo.loop("status", "--json")).stdout);
+  expect(status).toEqual(await repo.status());
+  expect(status).toMatchObject({
     milestone: "sweep-1",
     branch: "loop/sweep-1",
     complete: true,

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { asExpression, project } from "./project.ts";
+import { project } from "./project.ts";
 
 /**
  * Runs one milestone with an issue for each named case, numbered from 1. A case may have `issue` (front matter and
@@ -8,15 +8,14 @@ import { asExpression, project } from "./project.ts";
  */
 export async function runCases(cases, { command = "run", ...options }: any = {}) {
   const list = Object.values<any>(cases);
-  const roles = ["triage", "build", "review"].map((role) => {
-    const acts = list.map((each) =>
-      each[role] ? asExpression(each[role]) : asExpression(options.agent?.[role] ?? "() => {}"),
-    );
-    return [role, `(context) => [${acts.join(",\n")}][context.issue - 1](context)`];
-  });
+  const byIssue = (pick) => Object.fromEntries(list.map((each, at) => [at + 1, pick(each)]));
+  const roles = ["triage", "build", "review"].map((role) => [
+    role,
+    byIssue((each) => each[role] ?? options.agent?.[role]),
+  ]);
   const repo = await project({
     ...options,
-    issues: Object.fromEntries(list.map((each, at) => [at + 1, each.issue ?? {}])),
+    issues: byIssue((each) => each.issue ?? {}),
     agent: { ...options.agent, ...Object.fromEntries(roles) },
   });
   await options.before?.(repo);
@@ -25,11 +24,9 @@ export async function runCases(cases, { command = "run", ...options }: any = {})
   const byName = (pick) => Object.fromEntries(Object.keys(cases).map((name, at) => [name, pick(at + 1)]));
   const task = (number) => status.tasks.find((each) => each.issue === number);
   const issue = (number) => status.issues.find((each) => each.number === number);
+  const commits = repo.commits();
   const proof = (number) =>
-    repo
-      .commits()
-      .find((message) => message.includes(`Loop-Issue: ${number}\n`))
-      ?.match(/Loop-Proof: (.*)/)?.[1];
+    commits.find((message) => message.includes(`Loop-Issue: ${number}\n`))?.match(/Loop-Proof: (.*)/)?.[1];
   return {
     repo,
     run,

@@ -1,18 +1,19 @@
 import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { runInNewContext } from "node:vm";
 import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
+import { statusJson } from "../../src/cli/summary.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { openRepo } from "../../src/git/repo.ts";
 import { openMilestone } from "../../src/stages/milestone.ts";
+import { readOverview } from "../../src/state/overview.ts";
 import { openState } from "../../src/state/state.ts";
+import { agentFiles } from "./agent-files.ts";
 import { missingSandbox } from "./sandbox.ts";
 import { git, gitRepo, scratchDir, writeFiles } from "./scratch.ts";
 
 export const CLI = join(import.meta.dirname, "../../bin/maintainer-loop.js");
-const AGENT = readFileSync(join(import.meta.dirname, "scripted-agent.cjs"), "utf8");
 
 const script = (line) => `#!/bin/sh\n${line}\n`;
 const RUN = `exec node -e 'for (const file of process.argv.slice(1)) require("./" + file)'`;
@@ -40,7 +41,7 @@ export function issueFile(number, { body = `I expected ${number}, and got 0.`, .
  *
  * - `issues`: a count, or front matter and `body` by number.
  * - `files`: added to the sample; `undefined` leaves a sample file out.
- * - `agent`: functions by role that replace the honest ones of scripted-agent.cjs. They run in another process, so they
+ * - `agent`: functions by role, or by role and issue, that replace the honest ones of scripted-agent.cjs. They run in another process, so they
  *   can use only their argument, which also carries `data`.
  * - `config`: merged over the settings, one level deep. `env`: added to the runner's environment.
  * - `milestone`: opened unless false.
@@ -63,13 +64,7 @@ export async function project(options: any = {}) {
     typeof issues === "number" ? Array.from({ length: issues }, (_, at) => [at + 1, {}]) : Object.entries(issues);
   const numbers = numbered.map(([number]) => number);
 
-  const setAgent = (roles, values = data) => {
-    const source = Object.entries(roles).map(([role, act]) => `${role}: ${asExpression(act)}`);
-    writeFiles(agentDir, {
-      "agent.cjs": `${AGENT}\nmain({ ${source.join(",\n")} }, ${JSON.stringify(values)});\n`,
-      "agent.sh": launcher(agentDir, roles, numbers),
-    });
-  };
+  const setAgent = (roles, values = data) => writeFiles(agentDir, agentFiles(agentDir, roles, values, numbers));
   const settings = (changes) => {
     const sandbox = missingSandbox() && !process.env.CI ? "none" : "auto";
     const defaults = {
@@ -105,8 +100,7 @@ export async function project(options: any = {}) {
     return paths.filter((path) => path.endsWith(`${name}.log`)).map(read);
   };
   // In this process, which spares each test a start of the CLI.
-  if (milestone)
-    await openMilestone({ repo: await openRepo(dir), config: loadConfig(dir), state: openState(dir) }, milestone);
+  if (milestone) await openMilestone(await openProjectAt(dir), milestone);
 
   return {
     top,
@@ -123,7 +117,8 @@ export async function project(options: any = {}) {
     write: (changed) => writeFiles(dir, changed),
     edit: (path, change) => writeFiles(dir, { [path]: change(read(path)) }),
     git: (...args) => git(dir, ...args),
-    status: async () => JSON.parse((await loop("status", "--json")).stdout),
+    /** What `status --json` prints, worked out in this process. */
+    status: async () => JSON.parse(JSON.stringify(statusJson(await readOverview(await openRepo(dir), openState(dir))))),
     /** The messages of the commits on a loop branch, oldest first. */
     commits: (name = milestone) =>
       git(dir, "log", "-z", "--reverse", "--format=%B", `main..loop/${name}`).split("\0").filter(Boolean),
@@ -133,19 +128,9 @@ export async function project(options: any = {}) {
   };
 }
 
-/** Starting node is most of a call's cost, so the honest replies that change no file are worked out here. */
-function launcher(agentDir, roles, numbers) {
-  const calls = [
-    ...numbers.flatMap((number) => ["triage", "review"].map((role) => [role, { LOOP_ISSUE: `${number}` }])),
-    ["plan", { LOOP_ISSUES: numbers.join() }],
-    ["judge", {}],
-  ].filter(([role]) => !roles[role]);
-  const cases = calls.map(([role, env]) => {
-    const reply = runInNewContext(`${AGENT}; honest.${role}()`, { process: { env }, require: () => {}, module: {} });
-    return `${role}:${Object.values(env)}) echo '${JSON.stringify(reply)}' ;;`;
-  });
-  const others = `*) exec '${process.execPath}' '${agentDir}/agent.cjs' ;;`;
-  return script(["case $LOOP_ROLE:$LOOP_ISSUE$LOOP_ISSUES in", ...cases, others, "esac"].join("\n"));
+/** A repository as the stages take it, in this process. */
+export async function openProjectAt(dir) {
+  return { repo: await openRepo(dir), config: loadConfig(dir), state: openState(dir) };
 }
 
 export function startLoop(args, cwd, env) {
@@ -162,9 +147,4 @@ export function startLoop(args, cwd, env) {
 
 export function until(condition) {
   return vi.waitUntil(condition, { timeout: 90_000, interval: 20 });
-}
-
-export function asExpression(act) {
-  const text = String(act);
-  return /^(?:async\s*)?(?:\(|function\b|\w+\s*=>)/.test(text) ? text : `Object.values({ ${text} })[0]`;
 }

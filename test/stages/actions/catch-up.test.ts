@@ -5,14 +5,14 @@ import { fakeGitHub } from "../../support/fake-github.ts";
 import { useGitHubEnv } from "../../support/fake-github-env.ts";
 import { mergePull } from "../../support/remotes.ts";
 import { commitFiles, git, gitRepo } from "../../support/scratch.ts";
-import { addTask, commitFix, openProjectAt } from "./support.ts";
+import { addTask, commitFix, openWithOwnCache } from "./support.ts";
 
 /** T1 to T3 have landed and T4 is held. The maintainer's version, on `theirs`, lacks T1 and has not seen T3. */
 async function afterARun() {
   const github = await fakeGitHub();
   useGitHubEnv(github.env);
   const dir = gitRepo({ ".gitignore": ".loop\n" });
-  const project = await openProjectAt(dir);
+  const project = await openWithOwnCache(dir);
   const { state } = project;
   state.plan.setHead({ name: "actions-1", base: git(dir, "rev-parse", "main") });
   git(dir, "switch", "-qc", "loop/actions-1");

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { importArtifact } from "../../../src/stages/actions/import.ts";
 import { stateIn } from "../../../src/state/state.ts";
 import { commitFiles, git, gitRepo, scratchDir, writeFiles } from "../../support/scratch.ts";
-import { addTask, bundleOf, commitFix, openProjectAt } from "./support.ts";
+import { addTask, bundleOf, commitFix, openWithOwnCache } from "./support.ts";
 
 const BRANCH = "loop/actions-1";
 
@@ -22,7 +22,7 @@ async function downloaded() {
   addTask(sent, 2, { state: "held" });
   const pack = (...refs) => writeFiles(folder, { "branch.bundle": bundleOf(runner, BRANCH, ...refs, "^main") });
   pack();
-  const project = await openProjectAt(home);
+  const project = await openWithOwnCache(home);
   const take = (path = folder, mayArchive = false) => importArtifact(project, path, mayArchive);
   return { runner, home, folder, sent, pack, take, state: project.state };
 }

@@ -2,16 +2,13 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
-import { loadConfig } from "../../../src/config/load.ts";
 import { formatMessage } from "../../../src/git/message.ts";
-import { openRepo } from "../../../src/git/repo.ts";
-import { openState } from "../../../src/state/state.ts";
+import { openProjectAt } from "../../support/project.ts";
 import { commitFiles, git, scratchDir } from "../../support/scratch.ts";
 
-/** A repository as the stages take it, in this process. */
-export async function openProjectAt(dir) {
+export function openWithOwnCache(dir) {
   vi.stubEnv("XDG_CACHE_HOME", scratchDir());
-  return { repo: await openRepo(dir), config: loadConfig(dir), state: openState(dir) };
+  return openProjectAt(dir);
 }
 
 /** Commits the honest fix of issue `n` on the current branch. */

@@ -3,11 +3,9 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
-import { loadConfig } from "../../../src/config/load.ts";
-import { openRepo } from "../../../src/git/repo.ts";
 import { patrol } from "../../../src/stages/patrol/patrol.ts";
-import { openState } from "../../../src/state/state.ts";
 import { useGitHubEnv } from "../../support/fake-github-env.ts";
+import { openProjectAt } from "../../support/project.ts";
 import { projectOnGitHub } from "../../support/remotes.ts";
 
 /** The full check: PATROL_CYCLES=1000 npx vitest run --project quick test/stages/patrol/patrol.test.ts */
@@ -37,7 +35,7 @@ test(`${CYCLES} idle cycles call no agent, spend no quota, and leave memory and 
   const events = [];
   let [cycles, charged, requests] = [0, 0, 0];
   let start;
-  const project = { repo: await openRepo(repo.dir), config: loadConfig(repo.dir), state: openState(repo.dir) };
+  const project = await openProjectAt(repo.dir);
   await patrol(project, {
     signal: new AbortController().signal,
     emit: (event) => void events.push(event),
