@@ -1,5 +1,6 @@
 // Every command on a small project and on one of ten times the usual size, with time and peak memory.
 import { fs, path } from "zx";
+import { measureHosted } from "./hosted-commands.mjs";
 import { bareNodeMs, manyFiles, withSample } from "./sample.mjs";
 
 const SIZES = {
@@ -9,12 +10,24 @@ const SIZES = {
 const WORKFLOW = "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make\n";
 const ANY = [0, 1];
 
-function measure({ issues, tasks, archived, files, hugeDiff }) {
+async function measure(size) {
+  const { issues, tasks, files, hugeDiff } = size;
   const extra = { ...manyFiles(files), ".github/workflows/ci.yml": WORKFLOW, ...(hugeDiff && { "grow-1": "" }) };
-  const config = { limits: { issues: tasks, diffLines: 200_000 } };
-  return withSample({ issues, files: extra, config }, (repo) => {
+  for (const n of beyondCap(tasks)) extra[`src/m${n}.sh`] = "value=0\n";
+  for (const n of beyondCap(tasks).slice(1)) extra[`hold-${n}`] = "";
+  const options = { issues, files: extra, config: { limits: { issues: tasks, diffLines: 200_000 } } };
+  return new Map([...measureLocal(options, size), ...(await measureHosted(options))]);
+}
+
+/** An issue for `fix`, and one whose change is held for each of the three decisions. */
+function beyondCap(tasks) {
+  return [1, 2, 3, 4].map((step) => tasks + step);
+}
+
+function measureLocal(options, { tasks, archived }) {
+  return withSample(options, (repo) => {
     const figures = new Map();
-    const time = (line, name = line) => figures.set(name, repo.weigh(line.split(" "), ANY));
+    const time = (line, name = line, allowed = ANY) => figures.set(name, repo.weigh(line.split(" "), allowed));
     repo.git("init", "-q", "--bare", "../remote.git");
     repo.git("remote", "add", "origin", "../remote.git");
     repo.git("push", "-q", "origin", "main");
@@ -44,12 +57,18 @@ function measure({ issues, tasks, archived, files, hugeDiff }) {
     time("add tidy", "add");
     time(`drop T${tasks + 1}`, "drop, not landed");
     time("publish --yes");
+    const [honest, ...held] = beyondCap(tasks);
+    time(`fix ${honest}`, "fix", [0]);
+    for (const issue of held) repo.loop(["fix", `${issue}`], [1]);
+    for (const [at, line] of ["defer", "approve", "deny --reason No"].entries())
+      time(`${line} ${held[at]}`, line.split(" ")[0]);
     time("milestone next", "milestone");
+    time("demo --dir ../demo", "demo", [0]);
     return figures;
   });
 }
 
-const [small, large] = Object.values(SIZES).map(measure);
+const [small, large] = [await measure(SIZES.small), await measure(SIZES.large)];
 const cell = ({ ms, peakMb }) => `${(ms / 1000).toFixed(2)} s, ${peakMb.toFixed(0)} MB`;
 console.log(`A bare node start: ${bareNodeMs().toFixed(0)} ms\n\n| Command | Small | Large |\n|---|---|---|`);
 for (const [name, figure] of small) console.log(`| \`${name}\` | ${cell(figure)} | ${cell(large.get(name))} |`);

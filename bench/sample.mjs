@@ -20,6 +20,7 @@ build) ${builds ? `set -- ${builds.join(" ")}; shift $((n - 1)); sleep $1` : ":"
   echo "value=$n" > src/m$n.sh
   echo ". src/m$n.sh; [ \\$value = $n ] || { echo not ok: got \\$value; exit 1; }" > test/m$n.test.sh
   [ ! -e grow-$n ] || seq 1 100000 | sed 's/$/ is a line of a large, generated source file/' > src/large.txt
+  [ ! -e hold-$n ] || echo $n > LICENSE
   echo '{"outcome":"done","subject":"fix: give '$n'","why":"It gave 0."}' ;;
 review) ${nap(review)}; echo '{"verdict":"pass","findings":[]}' ;;
 judge) ${nap(judge)}; echo '{"verdict":"pass","findings":[]}' ;;
@@ -27,7 +28,7 @@ esac
 `;
 
 /** A repository with `issues` bugs, the loop installed with a scripted agent, and a milestone open. */
-function sample({ issues, sleeps = {}, files = {}, config = {} }) {
+export function sample({ issues, sleeps = {}, files = {}, config = {} }) {
   const top = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "loop-bench-")));
   const dir = path.join(top, "repo");
   const env = { PATH: process.env.PATH, HOME: top, GIT_CONFIG_NOSYSTEM: "1" };
@@ -40,29 +41,14 @@ function sample({ issues, sleeps = {}, files = {}, config = {} }) {
     limits: { issues },
     ...config,
   };
-  const write = (texts) => {
-    for (const [name, text] of Object.entries(texts))
-      fs.outputFileSync(path.join(dir, name), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
-  };
-  const run = (program, args, allowed = [0]) => {
-    const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(program, args, { cwd: dir, env, encoding: "utf8", maxBuffer: 1e9 });
-    if (!allowed.includes(status))
-      throw new Error(`${args.join(" ")} exited with ${status}:\n${stdout.slice(-2000)}${stderr}`);
-    return { ms: performance.now() - start, stdout, peakMb: Number(stderr.match(/^peak (\d+)/m)?.[1]) / 1024 };
-  };
   const repo = {
     top,
-    dir,
-    write,
-    git: (...args) => run("git", args).stdout.trim(),
-    loop: (args, allowed) => run(process.execPath, [CLI, ...args], allowed),
-    /** Slower to start, because it reports the runner's peak memory. */
-    weigh: (args, allowed) => run(process.execPath, ["--import", PEAK_MEMORY, CLI, ...args], allowed),
+    settings,
+    ...checkoutAt(dir, env),
     remove: () => spawnSync("sh", ["-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', top]),
   };
 
-  write({
+  repo.write({
     "../agent.sh": agent(sleeps),
     "../.gitconfig": "[user]\nname = Maintainer\nemail = maintainer@example.test\n[gc]\nauto = 0\n",
     ".gitignore": ".loop/\nnode_modules/\n",
@@ -85,6 +71,30 @@ function sample({ issues, sleeps = {}, files = {}, config = {} }) {
   repo.git("gc", "-q");
   repo.loop(["milestone", "bench"]);
   return repo;
+}
+
+/** Writes files and runs programs in `dir`. A program that ends with a code that is not `allowed` stops the benchmark. */
+export function checkoutAt(dir, env) {
+  const run = (program, args, allowed = [0]) => {
+    const start = performance.now();
+    const { status, stdout, stderr } = spawnSync(program, args, { cwd: dir, env, encoding: "utf8", maxBuffer: 1e9 });
+    if (!allowed.includes(status))
+      throw new Error(`${args.join(" ")} exited with ${status}:\n${stdout.slice(-2000)}${stderr}`);
+    return { ms: performance.now() - start, stdout, peakMb: Number(stderr.match(/^peak (\d+)/m)?.[1]) / 1024 };
+  };
+  return {
+    dir,
+    env,
+    run,
+    write(texts) {
+      for (const [name, text] of Object.entries(texts))
+        fs.outputFileSync(path.join(dir, name), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    },
+    git: (...args) => run("git", args).stdout.trim(),
+    loop: (args, allowed) => run(process.execPath, [CLI, ...args], allowed),
+    /** Slower to start, because it reports the runner's peak memory. */
+    weigh: (args, allowed) => run(process.execPath, ["--import", PEAK_MEMORY, CLI, ...args], allowed),
+  };
 }
 
 export function withSample(options, use) {

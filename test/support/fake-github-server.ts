@@ -2,14 +2,13 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
 import { addRoutes } from "./fake-github-routes.ts";
 
 /**
- * A stateful stand-in for GitHub's REST API with one repository, `owner/project`. It runs in the test's process, so
+ * A stateful stand-in for GitHub's REST API with one repository, `owner/project`. It runs in this process, so
  * start the CLI asynchronously. The token of a user is `token-<login>`; `token-app` is an app's.
  *
- *   const github = await fakeGitHub({ issues: [{ title: "Crash" }] });
+ *   const github = await startFakeGitHub({ issues: [{ title: "Crash" }] });
  *   github.route("GET R/environments/:name", ({ params }) => ({ body: { name: params.name } }));
  *   github.once("POST R/issues/:number/comments", { status: 502 });
  *
@@ -17,7 +16,7 @@ import { addRoutes } from "./fake-github-routes.ts";
  * `{ status, headers, body }`, `{ list }` for a paged list, `{ drop: true }` to cut the connection, or nothing to
  * leave the request to an earlier route. It gets that route as a function in its second argument.
  */
-export async function fakeGitHub({ issues = [], pulls = [], repo = {}, roles = {} }: any = {}) {
+export async function startFakeGitHub({ issues = [], pulls = [], repo = {}, roles = {} }: any = {}) {
   const routes = [];
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, github.url);
@@ -47,9 +46,6 @@ export async function fakeGitHub({ issues = [], pulls = [], repo = {}, roles = {
     response.writeHead(status, status === 304 ? { etag } : headers).end(status === 304 ? undefined : payload);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.close().closeAllConnections();
-  });
 
   const url = `http://127.0.0.1:${(server.address() as any).port}`;
   let lastNumber = 0;
@@ -63,6 +59,7 @@ export async function fakeGitHub({ issues = [], pulls = [], repo = {}, roles = {
   };
   const github = {
     url,
+    close: () => server.close().closeAllConnections(),
     /** For `tracker:` in the configuration, and for the environment. */
     settings: { kind: "github", repo: "owner/project", apiUrl: url, write: true, labels: [], ignoreLabels: [] },
     env: { GH_TOKEN: "token-maintainer" },
@@ -107,8 +104,7 @@ async function dispatch([route, ...earlier]: any[], call) {
   return (await route.handle({ ...call, params: Object.fromEntries(params) }, next)) ?? next();
 }
 
-/** Pages by an opaque cursor, so that only a client that follows `Link` gets further. */
-/** Only the items of this page go through `show`, so a long list stays cheap. */
+/** Pages by an opaque cursor, so that only a client that follows `Link` gets further. `show` sees only the page. */
 function pageOf({ list, show = (item) => item }, url) {
   const start = Number.parseInt(url.searchParams.get("after") ?? "0", 36);
   const end = start + Math.min(100, Number(url.searchParams.get("per_page") ?? 30));

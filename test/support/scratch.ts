@@ -32,9 +32,8 @@ export function git(cwd, ...args) {
 export function gitRepo(files, dir = scratchDir()) {
   mkdirSync(dir, { recursive: true });
   git(dir, "init", "-q", "--template=", "-b", "main");
-  writeFileSync(join(dir, ".git/config"), "[user]\nname = Maintainer\nemail = maintainer@example.test\n", {
-    flag: "a",
-  });
+  const settings = "[user]\nname = Maintainer\nemail = maintainer@example.test\n[maintenance]\nauto = false\n";
+  writeFileSync(join(dir, ".git/config"), settings, { flag: "a" });
   commitFiles(dir, files, "Start");
   return dir;
 }
