@@ -3,11 +3,11 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { processesWith } from "./processes.ts";
-import { CLI, until } from "./project.ts";
+import { CACHED_CLI, until } from "./project.ts";
 
 /** A `run --json` in a process group of its own, as a shell starts it. `press` signals the group, as a terminal does. */
 export function startJob(repo, args = ["run", "--json"]) {
-  const child = spawn(process.execPath, [CLI, ...args], { cwd: repo.dir, env: repo.env, detached: true });
+  const child = spawn(process.execPath, [...CACHED_CLI, ...args], { cwd: repo.dir, env: repo.env, detached: true });
   onTestFinished(() => void child.kill("SIGKILL"));
   const seen = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"])

@@ -14,6 +14,7 @@ import { missingSandbox } from "./sandbox.ts";
 import { git, gitRepo, scratchDir, writeFiles } from "./scratch.ts";
 
 export const CLI = join(import.meta.dirname, "../../bin/maintainer-loop.js");
+export const CACHED_CLI = ["--require", join(import.meta.dirname, "code-cache.cjs"), CLI];
 
 const script = (line) => `#!/bin/sh\n${line}\n`;
 const RUN = `exec node -e 'for (const file of process.argv.slice(1)) require("./" + file)'`;
@@ -134,7 +135,7 @@ export async function openProjectAt(dir) {
 }
 
 export function startLoop(args, cwd, env) {
-  const child = spawn(process.execPath, [CLI, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(process.execPath, [...CACHED_CLI, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
   onTestFinished(() => void child.kill("SIGKILL"));
   const seen = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"])

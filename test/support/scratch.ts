@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -9,8 +8,14 @@ import { removeTree } from "../../src/config/remove-tree.ts";
 /** A folder that is removed when the test ends. */
 export function scratchDir(files = {}) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "loop-test-")));
-  // Starting `rm` costs more than most tests, so it is kept for folders that a job has made read-only.
-  onTestFinished(() => rm(dir, { recursive: true }).catch(() => removeTree(dir)));
+  onTestFinished(async () => {
+    try {
+      rmSync(dir, { recursive: true });
+    } catch {
+      // Starting `rm` costs more than most tests, so it is kept for folders that a job has made read-only.
+      await removeTree(dir);
+    }
+  });
   writeFiles(dir, files);
   return dir;
 }
