@@ -6,6 +6,9 @@ import { fs, glob, path } from "zx";
 const CHUNKS = [
   "config/errors",
   "cli/status",
+  "config/duration",
+  "stages/decide/choose",
+  "stages/watching/trace",
   "cli/logs",
   "cli/project",
   "cli/milestone",
