@@ -11,3 +11,4 @@ npm run typecheck
 # Without it those tests skip, and the rest run. config.yaml holds changes to the sandbox for a person.
 unset CI
 npm test -- --allowOnly=false
+npm run test:kill -- --allowOnly=false

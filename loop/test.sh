@@ -14,7 +14,7 @@ saw() {
 }
 
 run_tests() {
-  vitest run --project quick --allowOnly=false --reporter=default --coverage.enabled=false "$@" 2>&1 | saw 'Tests.*[1-9][0-9]* passed'
+  vitest run --project quick --project kill --allowOnly=false --reporter=default --coverage.enabled=false "$@" 2>&1 | saw 'Tests.*[1-9][0-9]* passed'
 }
 
 run_tests "${@/#/./}"
