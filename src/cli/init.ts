@@ -9,6 +9,7 @@ import { type Answers, type Installed, installLoop } from "../scaffold/install.t
 import { AGENT_CLIS, oneOf } from "../scaffold/options.ts";
 import { locate } from "../trackers/github/locate.ts";
 import type { Input } from "./commands.ts";
+import { askYesOrNo } from "./confirm.ts";
 import { paint, print, printJson, table } from "./print.ts";
 
 type Options = Input<{ agent: string; tracker: string; write: boolean; actions: boolean; json: boolean }>;
@@ -54,12 +55,10 @@ async function gatherAnswers(options: Options, defaults: Config, root: string): 
 }
 
 async function askToWrite(place: string): Promise<boolean> {
-  const { confirm, isCancel } = await import("@clack/prompts");
-  const answer = await confirm({
-    message: `May the loop label issues and ask reporters a question on ${place}, under your login?`,
-    initialValue: false,
-  });
-  if (isCancel(answer)) throw new LoopError("Cancelled. Nothing was written.", EXIT.interrupted);
+  const answer = await askYesOrNo(
+    `May the loop label issues and ask reporters a question on ${place}, under your login?`,
+  );
+  if (answer === undefined) throw new LoopError("Cancelled. Nothing was written.", EXIT.interrupted);
   return answer;
 }
 

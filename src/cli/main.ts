@@ -22,6 +22,8 @@ for (const [group, commands] of Object.entries(COMMANDS)) {
     command.addHelpText("after", `\n${example}`);
     command.showHelpAfterError(`${example}\nTo see what it takes: maintainer-loop help ${command.name()}`);
     command.action(async () => {
+      // A command that never ends must not pass for one that succeeded.
+      process.exitCode = EXIT.cannotRun;
       const input = { args: command.args, ...command.opts() };
       process.exitCode = await (await load())(input as never);
     });

@@ -1,11 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.ts";
-import { CLI, startLoop, until } from "../support/project.ts";
-import { testUnless } from "../support/sandbox.ts";
+import { startLoop } from "../support/project.ts";
 import { git, gitRepo, scratchDir, writeFiles } from "../support/scratch.ts";
+import { openTerminal, terminalTest } from "../support/terminal.ts";
 
 const NODE = { "package.json": '{"scripts":{"test":"node --test","posttest":"npm audit"}}', "src/a.js": "" };
 const env = () => ({ PATH: process.env.PATH, HOME: scratchDir(), GIT_CONFIG_NOSYSTEM: "1" });
@@ -102,15 +101,18 @@ test.each([
   expect(git(root, "status", "--short")).toBe("");
 });
 
-testUnless(spawnSync("tmux", ["-V"]).status !== 0 && "tmux is not installed")("asks in a terminal", async () => {
-  const [root, socket] = [onGitHub(), join(scratchDir(), "tmux")];
-  const options = { cwd: root, env: env(), encoding: "utf8" } as const;
-  const tmux = (...args) => spawnSync("tmux", ["-S", socket, ...args], options).stdout;
-  onTestFinished(() => void tmux("kill-server"));
-  tmux("new-session", "-d", "-x", "120", "sh", "-c", '"$@"; read _', "sh", process.execPath, CLI, "init");
-  await until(() => tmux("capture-pane", "-p").includes("on owner/name"));
-  expect(existsSync(join(root, "loop"))).toBe(false);
-  tmux("send-keys", "y");
-  await until(() => tmux("capture-pane", "-p").includes("Next:"));
+terminalTest("asks in a terminal, where Ctrl-C and Ctrl-D cancel", async () => {
+  const root = onGitHub();
+  const terminal = openTerminal({ top: scratchDir(), dir: root, env: env() }, { columns: 120 });
+  const answer = async (key, then) => {
+    terminal.tmux("clear-history");
+    terminal.run("init");
+    await terminal.shows(/on owner\/name[^$]*Yes \/ . No\s+\S?$/);
+    expect(existsSync(join(root, "loop"))).toBe(false);
+    terminal.tmux("send-keys", key);
+    await terminal.shows(then);
+  };
+  for (const key of ["C-c", "C-d"]) await answer(key, /Nothing was written\.\nexit 130/);
+  await answer("y", /Next:.*\nexit 0/);
   expect(loadConfig(root).tracker.write).toBe(true);
 });
