@@ -5,6 +5,7 @@ type Weight = { listed: number; bytes: number };
 
 /** How much longer a tree's listing may be than the base's: room for the 5,000 files that one change may have. */
 const MAX_LISTING_GROWTH = 5_000_000;
+const LIST = ["ls-tree", "-r", "-t", "--long"];
 const AT_ONCE = 3;
 
 // Every bundle of a night has the same base.
@@ -22,21 +23,21 @@ export async function findHugeCommit(
   let huge: string | undefined;
   await pLimit(AT_ONCE).map(commits, async (commit) => {
     if (huge) return;
-    const { listed, bytes } = await weigh(git, commit, maxListed);
-    if (listed > maxListed || bytes > usual.bytes + maxGrowth) huge ??= commit;
+    const { code, stdout } = await git.attempt([...LIST, commit], { maxBytes: maxListed });
+    const { listed, bytes } = weightOf(stdout);
+    if (code !== 0 || listed > maxListed || bytes > usual.bytes + maxGrowth) huge ??= commit;
   });
   return huge;
 }
 
 async function weighBase(git: Git, id: string): Promise<Weight> {
-  if (lastBase?.id !== id) lastBase = { id, ...(await weigh(git, id)) };
+  if (lastBase?.id !== id) lastBase = { id, ...weightOf(await git.bytes([...LIST, id])) };
   return lastBase;
 }
 
 /** A few small trees that name each other many times make a checkout of any size, so this counts paths. */
-async function weigh(git: Git, commit: string, maxBytes?: number): Promise<Weight> {
-  const { code, stdout } = await git.attempt(["ls-tree", "-r", "-t", "--long", commit], { maxBytes });
+function weightOf(listing: Buffer): Weight {
   let bytes = 0;
-  for (const [, size] of stdout.toString("latin1").matchAll(/^\d+ blob \w+ +(\d+)\t/gm)) bytes += Number(size);
-  return { listed: code === 0 ? stdout.length : Number.POSITIVE_INFINITY, bytes };
+  for (const [, size] of listing.toString("latin1").matchAll(/^\d+ blob \w+ +(\d+)\t/gm)) bytes += Number(size);
+  return { listed: listing.length, bytes };
 }
