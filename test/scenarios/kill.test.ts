@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { eventsOf, expectTidy, standing, startJob } from "../support/night.ts";
-import { project, until } from "../support/project.ts";
+import { gateWith, project, until } from "../support/project.ts";
 
 // KILL_MILESTONES asks for more milestones. A failure names its seed, though timing differs from run to run.
 const FIRST_SEED = Number(process.env.SEED ?? 1);
@@ -24,6 +24,9 @@ const POINTS = [
   ...[call("review"), at("step", { step: "gate", id: /^T/ }), at("settled")],
   ...[at("stage", { stage: "close-out" }), step("judge"), call("judge"), at("closed-out"), at("ended")],
 ];
+
+/** A step outlasts the longest delay, so a kill that is meant for the one before it cannot come after it. */
+const slowly = ({ sleep }) => void sleep(300);
 
 function matches(event, point) {
   return Object.entries<any>(point).every(([key, value]) => {
@@ -59,9 +62,15 @@ test.each(SEEDS)(
     const repo = await project({
       issues: 3,
       config: { jobs: seed % 2 ? 4 : 1 },
-      files: { "loop/setup.sh": "#!/bin/sh\nmkdir node_modules && touch node_modules/ready\n" },
+      files: {
+        "loop/setup.sh": "#!/bin/sh\nmkdir node_modules && touch node_modules/ready\n",
+        "loop/gate.sh": gateWith("sleep 0.3"),
+      },
       agent: {
-        triage: ({ issue }) => (issue === 3 ? { route: "needs-info", question: "Which input gives 0?" } : null),
+        triage: { [ASKED]: () => ({ route: "needs-info", question: "Which input gives 0?" }) },
+        plan: slowly,
+        review: slowly,
+        judge: slowly,
         build({ fs, addTest, sleep }) {
           if (fs.existsSync(`test/m${process.env.LOOP_ISSUE}.test.js`)) return;
           addTest();
@@ -80,7 +89,7 @@ test.each(SEEDS)(
       if (where) killed.push(where);
     }
     if (process.env.KILL_MILESTONES) console.log(killed.join(" "));
-    expect(killed).toEqual(expect.arrayContaining(["triage", "plan", "build", "proof", "review", "gate"]));
+    expect(killed).toEqual(expect.arrayContaining(["triage", "plan", "build", "proof", "review", "gate", "judge"]));
 
     const run = await repo.loop("run", "--json");
     expect([run.code, ...standing(run)]).toEqual([0, "T1 landed 0", "T2 landed 0"]);

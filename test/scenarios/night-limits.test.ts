@@ -1,8 +1,6 @@
 import { expect, test } from "vitest";
 import { eventsOf, expectTidy, standing } from "../support/night.ts";
-import { project, sampleFiles, until } from "../support/project.ts";
-
-const gateWith = (line) => sampleFiles([])["loop/gate.sh"].replace("\nexec ", `\n${line}\nexec `);
+import { gateWith, project, until } from "../support/project.ts";
 
 test("N1, N5: a child that holds the pipe is killed and the work judged; prose about limits has no effect", async () => {
   const repo = await project({

@@ -3,7 +3,7 @@ import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { standing } from "../support/night.ts";
-import { project, sampleFiles, startLoop } from "../support/project.ts";
+import { gateWith, project, startLoop } from "../support/project.ts";
 import { testUnless } from "../support/sandbox.ts";
 import { commitFiles, git, writeFiles } from "../support/scratch.ts";
 
@@ -101,7 +101,7 @@ test("N10: a linked worktree of a shallow SHA-256 clone works", async () => {
 });
 
 needs("git-lfs")("N10: the gate sees the content of Git LFS files, and the commit keeps their pointers", async () => {
-  const gate = sampleFiles([])["loop/gate.sh"].replace("\nexec ", "\ngrep -q payload big.dat || exit 1\nexec ");
+  const gate = gateWith("grep -q payload big.dat || exit 1");
   const repo = await project({ milestone: false, files: { "loop/gate.sh": gate } });
   repo.git("lfs", "install", "--local", "--skip-repo");
   commitFiles(repo.dir, { ".gitattributes": "*.dat filter=lfs -text\n", "big.dat": "payload\n" });

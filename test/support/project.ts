@@ -18,6 +18,7 @@ export const CACHED_CLI = ["--require", join(import.meta.dirname, "code-cache.cj
 
 const script = (line) => `#!/bin/sh\n${line}\n`;
 const RUN = `exec node -e 'for (const file of process.argv.slice(1)) require("./" + file)'`;
+const GATE = `${RUN} test/*.test.js`;
 
 /** Issue N reports that `src/mN.js` gives 0 where it should give N. */
 export function sampleFiles(modules) {
@@ -27,10 +28,15 @@ export function sampleFiles(modules) {
     "src/double.js": "exports.double = (n) => n * 2;\n",
     "test/double.test.js":
       'const assert = require("node:assert");\nconst { double } = require("../src/double.js");\n\nassert.equal(double(2), 4);\nassert.equal(double(0), 0);\n',
-    "loop/gate.sh": script(`${RUN} test/*.test.js`),
+    "loop/gate.sh": script(GATE),
     "loop/test.sh": script(`${RUN} "$@"`),
     ...Object.fromEntries(modules.map((number) => [`src/m${number}.js`, "exports.value = () => 0;\n"])),
   };
+}
+
+/** The sample's gate, which runs this line first. */
+export function gateWith(line) {
+  return script(`${line}\n${GATE}`);
 }
 
 export function issueFile(number, { body = `I expected ${number}, and got 0.`, ...front }: any = {}) {
@@ -42,8 +48,8 @@ export function issueFile(number, { body = `I expected ${number}, and got 0.`, .
  *
  * - `issues`: a count, or front matter and `body` by number.
  * - `files`: added to the sample; `undefined` leaves a sample file out.
- * - `agent`: functions by role, or by role and issue, that replace the honest ones of scripted-agent.cjs. They run in another process, so they
- *   can use only their argument, which also carries `data`.
+ * - `agent`: functions by role, or by role and issue, that replace the honest ones of scripted-agent.cjs. They run in
+ *   another process, so they can use only their argument, which also carries `data`.
  * - `config`: merged over the settings, one level deep. `env`: added to the runner's environment.
  * - `milestone`: opened unless false.
  */
