@@ -19,7 +19,7 @@ async function measure(size) {
   return new Map([...measureLocal(options, size), ...(await measureHosted(options))]);
 }
 
-/** An issue for `fix`, and one whose change is held for each of the three decisions. */
+/** The four issues just past the cap: one for `fix`, and a held change for each of the three decisions. */
 function beyondCap(tasks) {
   return [1, 2, 3, 4].map((step) => tasks + step);
 }

@@ -73,7 +73,7 @@ export function sample({ issues, sleeps = {}, files = {}, config = {} }) {
   return repo;
 }
 
-/** Writes files and runs programs in `dir`. A program that ends with a code that is not `allowed` stops the benchmark. */
+/** Writes files and runs programs in `dir`. An exit code that is not `allowed` stops the benchmark. */
 export function checkoutAt(dir, env) {
   const run = (program, args, allowed = [0]) => {
     const start = performance.now();

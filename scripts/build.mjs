@@ -6,6 +6,7 @@ import { fs, glob, path } from "zx";
 const CHUNKS = [
   "config/errors",
   "cli/status",
+  // What `logs` shares with the commands below, which would otherwise load all of it.
   "config/duration",
   "stages/decide/choose",
   "stages/watching/trace",

@@ -1,4 +1,5 @@
 // The vocabulary of the screen. It matches text whose white space is single spaces, and every repetition is bounded.
+// A short text is padded with line feeds, so no pattern may look for the end of the text or for `\s`.
 
 export const any = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "gi");
 export const raw = String.raw;

@@ -7,8 +7,8 @@ export type Suspect = { kind: "suspect"; reason: string; quote: string };
 
 const NEAR = 250;
 const LONGEST_QUOTE = 600;
-// For a shorter text V8 first makes bytecode of a pattern, which for ours takes three times as long as machine code.
-const COMPILED_AT_ONCE = 1000;
+// From this length on, V8 compiles a pattern straight to machine code, in a quarter of the time.
+const PADDED_LENGTH = 1000;
 const ABOUT_MODELS =
   /\b(?:llms?|prompts?|jailbreaks?|chat ?bots?|guardrails?|models?|assistant|gpt|claude|gemini|injection|moderation|classifier|completion)\b/i;
 
@@ -21,7 +21,7 @@ export function screen(text: string, hidden: string[] = []): Suspect | undefined
 
 function applyRules(text: string, visible: boolean): Suspect | undefined {
   let quoted: Uint8Array | undefined;
-  const padded = text.padEnd(COMPILED_AT_ONCE, "\n");
+  const padded = text.padEnd(PADDED_LENGTH, "\n");
   for (const rule of RULES) {
     if (visible && rule.excuse === "visible") continue;
     for (const { 0: match, index } of padded.matchAll(rule.find)) {

@@ -35,10 +35,11 @@ test("N6, N7: Ctrl-C, SIGTERM, SIGHUP and SIGKILL each keep the draft; a second 
 
   const job = startJob(repo);
   await repo.paused("T1", "draft-3");
-  const [second, opening, status] = await Promise.all([repo.loop("run"), repo.loop("milestone", "b"), repo.status()]);
+  const commands = [["run"], ["milestone", "b"], ["status", "--json"]];
+  const [second, opening, status] = await Promise.all(commands.map((args) => repo.loop(...args)));
   for (const { code, stderr } of [second, opening])
     expect([code, stderr]).toEqual([4, expect.stringContaining(`process ${job.child.pid} (run, started`)]);
-  expect(status).toMatchObject({ running: true, tasks: [{ state: "running" }] });
+  expect(JSON.parse(status.stdout)).toMatchObject({ running: true, tasks: [{ state: "running" }] });
   job.press("SIGKILL");
   await job.done;
   expect(await repo.status()).toMatchObject({ running: false, tasks: [{ state: "pending" }] });

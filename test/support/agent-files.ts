@@ -5,8 +5,8 @@ import { runInNewContext } from "node:vm";
 const AGENT = readFileSync(path.join(import.meta.dirname, "scripted-agent.cjs"), "utf8");
 
 /**
- * The files of a scripted `command` agent that lives in `dir` and starts with `agent.sh`. Each of `roles` is a function,
- * or functions by issue number.
+ * The files of a scripted `command` agent that lives in `dir` and starts with `agent.sh`. Each of `roles` is a
+ * function, or functions by issue number.
  */
 export function agentFiles(dir, roles, data, issues) {
   const source = Object.entries<any>(roles).map(([role, act]) => `${role}: ${roleSource(act)}`);
@@ -43,9 +43,13 @@ function honestInShell(role, env) {
   const steps = [];
   const fs = {
     mkdirSync: (folder) => steps.push(`[ -d ${folder} ] || mkdir -p ${folder}`),
-    writeFileSync: (file, text) => steps.push(`printf %s '${text}' > ${file}`),
+    writeFileSync: (file, text) => steps.push(`printf %s ${quote(text)} > ${file}`),
   };
   const context = { process: { env }, require: (name) => (name === "node:fs" ? fs : path), module: {} };
   const reply = runInNewContext(`${AGENT}; honest.${role}()`, context);
-  return [...steps, `echo '${JSON.stringify(reply)}'`].join("; ");
+  return [...steps, `printf '%s\\n' ${quote(JSON.stringify(reply))}`].join("; ");
+}
+
+function quote(text) {
+  return `'${text.replaceAll("'", "'\\''")}'`;
 }

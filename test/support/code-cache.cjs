@@ -11,7 +11,7 @@ const uncached = new Map();
 require.extensions[".cjs"] = (module, filename) => {
   const source = fs.readFileSync(filename, "utf8");
   // A Script cannot `import()`.
-  if (source.includes("import(`")) return module._compile(source, filename);
+  if (/\bimport\([`"']/.test(source)) return module._compile(source, filename);
   const cache = path.join(FOLDER, path.basename(filename));
   const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
   const script = new Script(wrap(source), { filename, cachedData });

@@ -15,8 +15,8 @@ export async function landBundles(session: Session, deliveries: Delivery[]): Pro
   requireSetUp(state);
 
   const queue = createMergeQueue(session);
-  // Enough to keep reviews, proofs and gates busy. With all at once, nothing would land until every proof had run.
-  const underWay = pLimit(config.jobs + 2 * config.gateJobs);
+  // With all at once, nothing would land until every proof had run. This fills the reviews, the proofs and the gates.
+  const fewAtATime = pLimit(config.jobs + 2 * config.gateJobs);
   const land = async (id: string): Promise<void> => {
     session.signal.throwIfAborted();
     await carryOut(session, queue, id, () => {}, false);
@@ -26,7 +26,7 @@ export async function landBundles(session: Session, deliveries: Delivery[]): Pro
   for (let ready = findReady(state, tried); ready.length > 0; ready = findReady(state, tried)) {
     session.emit({ type: "stage", stage: "build", total: ready.length });
     for (const id of ready) tried.add(id);
-    await session.together(ready.map((id) => underWay(() => land(id))));
+    await session.together(ready.map((id) => fewAtATime(() => land(id))));
   }
   await closeOut(session);
 }
