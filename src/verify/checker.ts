@@ -5,7 +5,7 @@ import { type CheckoutPool, createCheckoutPool } from "../git/checkout-pool.ts";
 import type { Commit } from "../git/commits.ts";
 import { explainDenials } from "../sandbox/denials.ts";
 import type { Loan } from "../sandbox/sandbox.ts";
-import { createCapture } from "./output.ts";
+import { createCapture, missesOnlyCoverage } from "./output.ts";
 import { installScripts, type ScriptName, scriptPath } from "./scripts.ts";
 import { createLender, type Lender, SetupFailed } from "./setup.ts";
 import type { Workshop } from "./workshop.ts";
@@ -45,6 +45,11 @@ export interface Checker {
 export interface Observer {
   onSetup?(running: boolean): void;
   onRun?(trial: Trial, run: ScriptRun): void;
+}
+
+/** For a tree that has half of a change, whose tests cannot be expected to meet a coverage threshold. */
+export function testsPassed({ result, output }: ScriptRun): boolean {
+  return result === "passed" || (result === "failed" && missesOnlyCoverage(output));
 }
 
 export function createChecker(workshop: Workshop, base: Commit, observer: Observer = {}): Checker {

@@ -1,6 +1,7 @@
 import { allOf } from "../config/all-of.ts";
 import { readCommit } from "../git/commits.ts";
 import { editTree, entriesFor, writeCommit } from "../git/store.ts";
+import { testsPassed } from "./checker.ts";
 import type { Objection } from "./policy.ts";
 import { type Claim, type Judging, splitChange } from "./proof.ts";
 
@@ -21,7 +22,7 @@ export async function checkOldTests({ store, rules, checker }: Judging, claim: C
   const commit = await writeCommit(store, { ...claim.commit, tree });
   const parent = await readCommit(store.git, claim.commit.parent);
   const breaks = async (some: string[]): Promise<boolean> => {
-    if ((await checker.test({ ...claim, commit, purpose: "old-tests" }, some)).result === "passed") return false;
+    if (testsPassed(await checker.test({ ...claim, commit, purpose: "old-tests" }, some))) return false;
     const before = parent && (await checker.test({ ...claim, commit: parent, purpose: "old-tests-before" }, some));
     if (before?.result !== "failed") return true;
     // One file that was failing already must not excuse the others.

@@ -33,11 +33,27 @@ export function createCapture(): Capture {
   };
 }
 
-const FAILURE = /^\s*(?:not ok|FAIL|--- FAIL|E {2,}|[✖✗×●]|\d+\) |error\b|\w*Error\b|Traceback|thread .* panicked)/;
+const FAILURE = /^\s*(?:not ok|FAIL|--- FAIL|E {2,}|[✖✗✘×●]|\d+\) |error\b|\w*Error\b|Traceback|thread .* panicked)/;
 const PASS = /^\s*(?:ok \d|PASS\b|--- PASS|[✓✔√]|test \S+ \.\.\. ok$|\S+::\S+ PASSED)/;
+// As nyc, c8, Vitest, Jest, node:test, coverage.py, pytest-cov and SimpleCov put it.
+const LOW_COVERAGE =
+  /^(?:ERROR: |Jest: |(?:[ℹ#] )?Error: [\d.]+% |FAIL Required |Coverage|Line |Branch ).*(?:does not meet .*threshold|threshold for .* not met|coverage of .* not reached|less than fail-under|below the expected minimum coverage)/;
+const CUT = /^\[… about \d+ bytes cut …\]$/;
 
 export function isFailure(line: string): boolean {
-  return FAILURE.test(line.slice(0, 200));
+  return FAILURE.test(line.slice(0, 200)) || isLowCoverage(line);
+}
+
+/** Whether a red run complains of a coverage threshold, and of nothing else. */
+export function missesOnlyCoverage(output: string): boolean {
+  const complaints = printable(output)
+    .split("\n")
+    .filter((line) => isFailure(line) || CUT.test(line));
+  return complaints.length > 0 && complaints.every(isLowCoverage);
+}
+
+function isLowCoverage(line: string): boolean {
+  return LOW_COVERAGE.test(line.slice(0, 200));
 }
 
 /** At most about `max` characters of a run's output: from its first failure on, and its end. */

@@ -2,7 +2,7 @@ import { allOf } from "../config/all-of.ts";
 import type { FileChange } from "../git/change.ts";
 import { editTree, entriesFor, type TreeEntry, writeCommit } from "../git/store.ts";
 import { failedToBuild } from "./build-failure.ts";
-import type { ScriptRun } from "./checker.ts";
+import { type ScriptRun, testsPassed } from "./checker.ts";
 import { excerpt } from "./output.ts";
 import type { Claim, Judging, Method, Proof } from "./proof.ts";
 import { applyUndo } from "./undo.ts";
@@ -30,7 +30,7 @@ export async function runRed(judging: Judging, claim: Claim, { kind, files, fix,
       : undefined,
   );
 
-  if (red.result === "passed") {
+  if (testsPassed(red)) {
     const advice = "Write a test that fails on the old behaviour, where the test command finds it.";
     return unproven(`The test passes without the fix, so it proves nothing. ${advice}`);
   }
@@ -50,7 +50,7 @@ export async function runRed(judging: Judging, claim: Claim, { kind, files, fix,
       `The undo edits break the build, which any test would notice. ${advice}\n${excerpt(red.output, 1500)}`,
     );
   }
-  if (withNewPaths?.result === "passed") {
+  if (withNewPaths && testsPassed(withNewPaths)) {
     const reason =
       "The test fails only while a new or renamed file is missing, and passes without the edits to existing code. " +
       "Test the fault through the code that had it.";

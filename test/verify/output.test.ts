@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { excerpt, gist } from "../../src/verify/output.ts";
+import { createCapture, excerpt, gist, missesOnlyCoverage } from "../../src/verify/output.ts";
 
 test("a one-line reason names the test that failed, not those that passed before it", () => {
   const reason = `The tests fail:\n${"--- PASS: TestFine\n".repeat(20)}--- FAIL: TestBroken\nFAIL`;
@@ -22,4 +22,26 @@ test.for([
   expect(excerpt(output, 500)).toBe("[… 400 lines cut …]\n× subtracts\nAssertionError: 1 is not 2\n1 failed");
   expect(gist(`Red:\n${output}`, 100)).toBe("Red: … × subtracts AssertionError: 1 is not 2 1 failed");
   expect(excerpt(passes, 500)).toContain(line.trim());
+});
+
+test.for([
+  "ERROR: Coverage for lines (98.08%) does not meet global threshold (100%)",
+  '\x1b[31mJest: "global" coverage threshold for lines (80%) not met: 75%\x1b[39m',
+  "ℹ Error: 86.36% line coverage does not meet threshold of 90%.",
+  "FAIL Required test coverage of 90.0% not reached. Total coverage: 55.77%",
+  "Coverage failure: total of 83 is less than fail-under=85",
+  "Line coverage (98.40%) is below the expected minimum coverage (100.00%).",
+])("%j is a failure, and told apart from a test's", (line) => {
+  const passes = "ok 1 - adds\n".repeat(50);
+  expect(missesOnlyCoverage(`${passes}${line}\n`)).toBe(true);
+  expect(gist(`Red:\n${excerpt(`> npm test\n${passes}${line}`, 2500)}`, 120)).toMatch(/^Red: … .*coverage/i);
+  expect(missesOnlyCoverage(`not ok 2 - subtracts\n${line}\n`)).toBe(false);
+  expect(missesOnlyCoverage(`not ok 2 - prints ${line}\n`)).toBe(false);
+});
+
+test("a run that says nothing, or whose middle was cut, may have failed for any reason", () => {
+  const capture = createCapture();
+  for (let chunk = 0; chunk < 100; chunk++) capture.write(Buffer.from("ok 1 - adds\n".repeat(1000)));
+  const low = "Coverage failure: total of 83 is less than fail-under=85";
+  expect(["", `${capture.text()}${low}`].map(missesOnlyCoverage)).toEqual([false, false]);
 });

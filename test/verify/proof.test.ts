@@ -62,3 +62,17 @@ test("undo edits stay within source code, and for a fix within the files that it
     const inline = await claim({ "src/a.rs": "const A: u8 = 1;\n#[test]\nfn one() {\n    assert_eq!(A, 1);\n}\n" });
     expect(await undone(inline, "src/v.sh", "V=0")).toEqual(unproven("did not change that file"));
   }));
+
+test("a missed coverage threshold is not a red", () => {
+  const low = "ERROR: Coverage for lines (50%) does not meet global threshold (100%)";
+  const files = {
+    "src/v.sh": "V=0\nUNUSED=0\n",
+    "loop/test.sh": `#!/bin/sh\nsh -e "$1" || { echo "not ok 1"; code=1; }\n! grep -q UNUSED src/v.sh || { echo "${low}"; code=1; }\nexit \${code:-0}\n`,
+  };
+  return withJudging(files, async (judging, claim) => {
+    const proofOf = async (check) =>
+      prove(judging, await claim({ "src/v.sh": "V=1\n", "test/v.sh": `. src/v.sh\n${check}\n` }));
+    expect(await proofOf("true")).toMatchObject({ reason: expect.stringContaining("passes without the fix") });
+    expect(await proofOf('[ "$V" = 1 ]')).toMatchObject({ kind: "red-green" });
+  });
+});
