@@ -39,14 +39,15 @@ async function killAt(repo, points, delay) {
   const drafts = () => ["T1", "T2"].flatMap((id) => repo.logs(id, "build")).filter((log) => /^drafted$/m.test(log));
   const earlier = drafts().length;
   const job = startJob(repo);
+  const firstReached = () => eventsOf(job.seen).find((event) => points.some((point) => matches(event, point)));
   let reached: any;
   if (points[0] === DRAFTED) {
-    await until(() => drafts().length > earlier || eventsOf(job.seen, "call").length > 0);
-    if (drafts().length > earlier) reached = DRAFTED;
+    await until(() => drafts().length > earlier || firstReached());
+    reached = drafts().length > earlier ? DRAFTED : firstReached();
   }
   while (!reached && job.child.stdout.readable) {
     await Promise.race([once(job.child.stdout, "data"), job.done]);
-    reached = eventsOf(job.seen).find((event) => points.some((point) => matches(event, point)));
+    reached = firstReached();
   }
   if (delay > 0) await sleep(delay);
   job.child.kill("SIGKILL");
