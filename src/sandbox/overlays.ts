@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { removeTree } from "../config/remove-tree.ts";
 import { overlay } from "./mounts.ts";
 import { freshFolder } from "./paths.ts";
 
@@ -19,5 +20,7 @@ export async function overlaysWork(bwrap: string, scratch: string): Promise<bool
     return true;
   } catch {
     return false;
+  } finally {
+    await removeTree(dir);
   }
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
+import { removeTree } from "../config/remove-tree.ts";
 import { freshFolder } from "./paths.ts";
 import type { Sandbox } from "./sandbox.ts";
 
@@ -57,6 +58,7 @@ export async function probe(sandbox: Sandbox, scratch: string): Promise<ProbeRes
   } finally {
     delete process.env[VARIABLE];
     listener.close();
+    await removeTree(dir);
   }
 }
 

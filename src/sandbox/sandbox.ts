@@ -17,7 +17,7 @@ export interface Places {
   gitDir: string;
   /** Object stores that workspaces borrow from; every job may read them. */
   objectDirs: string[];
-  /** This process's folder in the user's cache, which its maker deletes. Jobs see only their own part of it. */
+  /** This process's folder for disposable files, in the user's cache. Jobs see only their own part of it. */
   scratch: string;
 }
 

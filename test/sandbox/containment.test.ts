@@ -148,6 +148,6 @@ describe.each(linux ? ["bwrap", "srt"] : ["srt"])("%s", (kind) => {
     await vi.waitFor(() => expect(onOutput).toHaveBeenCalled(), 60_000);
     await sandbox.close();
     expect((await running).kind).toBe("aborted");
-    expect(readdirSync(places.scratch).filter((name) => !/^(?:probe|overlay)-/.test(name))).toEqual(["workspace-0"]);
+    expect(readdirSync(places.scratch)).toEqual(["workspace-0"]);
   });
 });
