@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { openRepo } from "../../src/git/repo.ts";
-import { readOverview } from "../../src/state/overview.ts";
-import { openState, withRunLock } from "../../src/state/state.ts";
+import { withRunLock } from "../../src/state/state.ts";
 import { project, until } from "../support/project.ts";
 import { commitOn, mergePull, projectOnGitHub } from "../support/remotes.ts";
 import { commitFiles } from "../support/scratch.ts";
@@ -13,8 +11,7 @@ const notified = (repo) =>
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
-const overviewOf = async ({ dir }) => readOverview(await openRepo(dir), openState(dir));
-const states = async (repo) => (await overviewOf(repo)).tasks.map(({ id, state }) => `${id} ${state}`);
+const states = async (repo) => (await repo.overview()).tasks.map(({ id, state }) => `${id} ${state}`);
 const age = (repo, path) => repo.edit(path, (text) => text.replace(/\d{4}-\d\d-\d\dT/g, "2020-01-01T"));
 
 test("pauses at the unreviewed limit, and after a partial squash lands the rest on the remote's tip", async () => {
@@ -109,10 +106,10 @@ test("the daily cap holds across restarts and milestones, and a used-up mileston
     code: 1,
     stdout: expect.stringContaining("$3.00 of $3.00"),
   });
-  expect(await overviewOf(repo)).toMatchObject({ milestone: { name: "patrol-2" }, issues: { length: 3 } });
+  expect(await repo.overview()).toMatchObject({ milestone: { name: "patrol-2" }, issues: { length: 3 } });
   age(repo, ".loop/archive/patrol-1/PROGRESS.md");
   expect((await repo.loop("watch", "--once")).code).toBe(0);
-  expect((await overviewOf(repo)).issues).toHaveLength(4);
+  expect((await repo.overview()).issues).toHaveLength(4);
 });
 
 test("an agent that reports no price gets one milestone's limits a day", async () => {
@@ -125,7 +122,7 @@ test("an agent that reports no price gets one milestone's limits a day", async (
   expect((await repo.loop("watch", "--once")).stdout).toContain("A fresh milestone follows within a day");
   age(repo, ".loop/PROGRESS.md");
   await repo.loop("watch", "--once");
-  expect(await overviewOf(repo)).toMatchObject({
+  expect(await repo.overview()).toMatchObject({
     milestone: { name: "patrol-1" },
     issues: { length: 2 },
     beyondCap: ["#3"],
@@ -144,7 +141,7 @@ test("limits and outages wait for the next cycle, and use up none of an issue's 
   expect((await repo.loop("watch", "--once")).code).toBe(3);
   repo.setAgent({ triage: () => ({ route: "skip", reason: "An epic." }) });
   expect((await repo.loop("watch", "--once")).code).toBe(0);
-  expect((await overviewOf(repo)).issues).toMatchObject([{ route: "skip" }]);
+  expect((await repo.overview()).issues).toMatchObject([{ route: "skip" }]);
 });
 
 test("a new secret halts the patrol until it is acknowledged, and a red base is not gated again and again", async () => {

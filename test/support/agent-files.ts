@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import * as path from "node:path";
 import { runInNewContext } from "node:vm";
+import { quote } from "../../src/scaffold/shell.ts";
 
 const AGENT = readFileSync(path.join(import.meta.dirname, "scripted-agent.cjs"), "utf8");
 
@@ -48,8 +49,4 @@ function honestInShell(role, env) {
   const context = { process: { env }, require: (name) => (name === "node:fs" ? fs : path), module: {} };
   const reply = runInNewContext(`${AGENT}; honest.${role}()`, context);
   return [...steps, `printf '%s\\n' ${quote(JSON.stringify(reply))}`].join("; ");
-}
-
-function quote(text) {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }

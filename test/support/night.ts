@@ -1,19 +1,13 @@
-import { spawn } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { processesWith } from "./processes.ts";
-import { CACHED_CLI, until } from "./project.ts";
+import { startLoop, until } from "./project.ts";
 
 /** A `run --json` in a process group of its own, as a shell starts it. `press` signals the group, as a terminal does. */
 export function startJob(repo, args = ["run", "--json"]) {
-  const child = spawn(process.execPath, [...CACHED_CLI, ...args], { cwd: repo.dir, env: repo.env, detached: true });
-  onTestFinished(() => void child.kill("SIGKILL"));
-  const seen = { stdout: "", stderr: "" };
-  for (const stream of ["stdout", "stderr"])
-    child[stream].setEncoding("utf8").on("data", (text) => (seen[stream] += text));
-  const done = new Promise<any>((resolve) => child.on("close", (code, signal) => resolve({ code, signal, ...seen })));
-  return { child, seen, done, press: (signal) => process.kill(-Number(child.pid), signal) };
+  const job = startLoop(args, repo.dir, repo.env, { detached: true, stdio: "pipe" });
+  return { ...job, press: (signal) => process.kill(-Number(job.child.pid), signal) };
 }
 
 export function eventsOf({ stdout }, type?) {

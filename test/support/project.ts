@@ -14,7 +14,7 @@ import { missingSandbox } from "./sandbox.ts";
 import { git, gitRepo, scratchDir, writeFiles } from "./scratch.ts";
 
 export const CLI = join(import.meta.dirname, "../../bin/maintainer-loop.js");
-export const CACHED_CLI = ["--require", join(import.meta.dirname, "code-cache.cjs"), CLI];
+const CACHED_CLI = ["--require", join(import.meta.dirname, "code-cache.cjs"), CLI];
 
 const script = (line) => `#!/bin/sh\n${line}\n`;
 const RUN = `exec node -e 'for (const file of process.argv.slice(1)) require("./" + file)'`;
@@ -99,6 +99,7 @@ export async function project(options: any = {}) {
   const start = (...args) => startLoop(args, dir, environment);
   const loop = (...args) => start(...args).done;
   const read = (path) => readFileSync(join(dir, path), "utf8");
+  const overview = async () => readOverview(await openRepo(dir), openState(dir));
   const logs = (id, name = "") => {
     const folders = ["logs", "quarantine"]
       .map((shelf) => join(".loop", shelf, id))
@@ -118,6 +119,7 @@ export async function project(options: any = {}) {
     loop,
     read,
     setAgent,
+    overview,
     /** The logs of `T1`, `issue-1` or `milestone`, such as those of its `build` calls: the prompt, then the output. */
     logs,
     configure: (changes) => writeFiles(dir, { "loop/config.yaml": settings({ ...config, ...changes }) }),
@@ -125,7 +127,7 @@ export async function project(options: any = {}) {
     edit: (path, change) => writeFiles(dir, { [path]: change(read(path)) }),
     git: (...args) => git(dir, ...args),
     /** What `status --json` prints, worked out in this process. */
-    status: async () => JSON.parse(JSON.stringify(statusJson(await readOverview(await openRepo(dir), openState(dir))))),
+    status: async () => JSON.parse(JSON.stringify(statusJson(await overview()))),
     /** The messages of the commits on a loop branch, oldest first. */
     commits: (name = milestone) =>
       git(dir, "log", "-z", "--reverse", "--format=%B", `main..loop/${name}`).split("\0").filter(Boolean),
@@ -140,14 +142,19 @@ export async function openProjectAt(dir) {
   return { repo: await openRepo(dir), config: loadConfig(dir), state: openState(dir) };
 }
 
-export function startLoop(args, cwd, env) {
-  const child = spawn(process.execPath, [...CACHED_CLI, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+export function startLoop(args, cwd, env, options = {}) {
+  const child = spawn(process.execPath, [...CACHED_CLI, ...args], {
+    cwd,
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+    ...options,
+  });
   onTestFinished(() => void child.kill("SIGKILL"));
   const seen = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"])
     child[stream].setEncoding("utf8").on("data", (text) => (seen[stream] += text));
   const done = new Promise<any>((resolve) =>
-    child.on("close", (code) => resolve({ code, ...seen, output: seen.stdout + seen.stderr })),
+    child.on("close", (code, signal) => resolve({ code, signal, ...seen, output: seen.stdout + seen.stderr })),
   );
   return { child, done, seen };
 }

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { LoopError } from "../../config/errors.ts";
 import { readText, writeText } from "../../config/text-file.ts";
 import { checkQuestion } from "../../firewall/question.ts";
-import { moveBranch } from "../../git/branch.ts";
+import { findTip, moveBranch } from "../../git/branch.ts";
 import { listCommits, shortId } from "../../git/commits.ts";
 import { listEntries } from "../../git/diff.ts";
-import { findCommit, findDefaultBranch, isAncestor } from "../../git/repo.ts";
+import { findDefaultBranch, isAncestor } from "../../git/repo.ts";
 import { entriesFor } from "../../git/store.ts";
 import { archive, archiveDir } from "../../state/archive.ts";
 import { readOverview } from "../../state/overview.ts";
@@ -91,7 +91,7 @@ async function requireNothingOpen({ repo, state }: Project): Promise<void> {
 
 /** The branch only ever gains commits. */
 async function advanceBranch({ repo }: Project, { milestone: { branch }, tip }: Arrival): Promise<void> {
-  const local = await findCommit(repo.git, `refs/heads/${branch}`);
+  const local = (await findTip(repo, branch))?.id;
   if (!local) return void (await repo.git.text(["update-ref", `refs/heads/${branch}`, tip, ""]));
   if (await isAncestor(repo.git, tip, local)) return;
   if ((await isAncestor(repo.git, local, tip)) && (await moveBranch(repo, branch, local, tip))) return;
